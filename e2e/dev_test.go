@@ -59,7 +59,7 @@ func TestDevRunsWhatItPrintsAndLeavesNothingAfterSIGTERM(t *testing.T) {
 func TestDevWithNoSchedulerWritesAConfigurationThatServes(t *testing.T) {
 	dir := testbed.Folder(t)
 	dev, info := startDev(t, dir, "--no-scheduler", "--agents", "1")
-	if tasks := testbed.NewMesos(t, info.Mesos).Tasks(); len(tasks) > 0 {
+	if tasks := testbed.NewMesos(t, func() string { return info.Mesos }).Tasks(); len(tasks) > 0 {
 		t.Errorf("tasks run with no scheduler: %+v", tasks)
 	}
 	output, err := exec.Command(testbed.Binary(t), "dev", "--dir", dir).CombinedOutput()

@@ -1,20 +1,17 @@
 package executor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
-	pb "github.com/mesos/mesos-go/api/v1/lib"
 	protocol "github.com/mesos/mesos-go/api/v1/lib/executor"
-	"github.com/mesos/mesos-go/api/v1/lib/executor/calls"
 	"github.com/mesos/mesos-go/api/v1/lib/executor/config"
 
+	"myriad/executor/supervisor"
 	"myriad/internal/mesos/wire"
 )
 
@@ -25,9 +22,7 @@ const (
 	maxEventBytes    = 4 << 20
 )
 
-// agent is the connection to the Mesos agent. It keeps what the agent has not
-// acknowledged, and hands that over again with each subscription. All methods
-// belong to the executor's loop.
+// agent is the connection to the Mesos agent. All methods belong to the executor's loop.
 type agent struct {
 	config config.Config
 	http   *http.Client
@@ -40,9 +35,8 @@ type agent struct {
 	subscribed bool
 	lostSince  time.Time
 
-	tasks   []pb.TaskInfo
-	updates []protocol.Call_Update
-	unsent  []protocol.Call_Update
+	ledger supervisor.Ledger
+	unsent []*protocol.Call
 }
 
 func newAgent(cfg config.Config, token string) *agent {
@@ -60,7 +54,7 @@ func (a *agent) post(ctx context.Context, call *protocol.Call) (*http.Response, 
 
 // subscribe starts one attempt. Its end arrives on a.lost.
 func (a *agent) subscribe(ctx context.Context) {
-	call := calls.Subscribe(slices.Clone(a.tasks), slices.Clone(a.updates))
+	call := a.ledger.Subscribe()
 	a.unsent = nil
 	ctx, disconnect := context.WithCancel(ctx)
 	a.disconnect = disconnect
@@ -95,30 +89,16 @@ func (a *agent) noteLoss(cause error, now time.Time) error {
 
 // note keeps the books on an event.
 func (a *agent) note(event *protocol.Event) {
-	switch {
-	case event.Subscribed != nil:
-		a.subscribed = true
-	case event.Launch != nil:
-		a.tasks = append(a.tasks, event.Launch.Task)
-	case event.Acknowledged != nil:
-		ack := event.Acknowledged
-		a.tasks = slices.DeleteFunc(a.tasks, func(task pb.TaskInfo) bool { return task.TaskID.Value == ack.TaskID.Value })
-		a.updates = slices.DeleteFunc(a.updates, func(u protocol.Call_Update) bool { return bytes.Equal(u.Status.UUID, ack.UUID) })
-	}
+	a.subscribed = a.subscribed || event.Subscribed != nil
+	a.ledger.Note(event)
 }
 
 // report queues the statuses, and sends all that is queued if it can.
-func (a *agent) report(ctx context.Context, statuses []status, now time.Time) {
+func (a *agent) report(ctx context.Context, statuses []supervisor.Status, now time.Time) {
 	for _, s := range statuses {
-		id := uuid.New()
-		update := protocol.Call_Update{Status: pb.TaskStatus{
-			TaskID: pb.TaskID{Value: s.taskID}, State: s.state.Enum(), Message: &s.message, Data: s.data,
-			Source: pb.SOURCE_EXECUTOR.Enum(), ExecutorID: &pb.ExecutorID{Value: a.config.ExecutorID},
-			UUID: id[:], Timestamp: new(float64(now.UnixMicro()) / 1e6),
-		}}
-		a.updates, a.unsent = append(a.updates, update), append(a.unsent, update)
+		a.unsent = append(a.unsent, a.ledger.Update(s, a.config.ExecutorID, uuid.New(), now))
 	}
-	for len(a.unsent) > 0 && a.send(ctx, calls.Update(a.unsent[0].Status)) {
+	for len(a.unsent) > 0 && a.send(ctx, a.unsent[0]) {
 		a.unsent = a.unsent[1:]
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/mesos/mesos-go/api/v1/lib/executor/config"
 
 	"myriad/executor/nmtask"
-	"myriad/internal/mesos/wire"
+	"myriad/executor/supervisor"
 	"myriad/internal/yarn"
 	"myriad/internal/yarn/rest"
 )
@@ -29,7 +29,7 @@ const lastAcknowledgementWait = 5 * time.Second
 
 // executor is the loop that feeds the supervisor and carries out its actions.
 type executor struct {
-	supervisor supervisor
+	supervisor supervisor.Supervisor
 	agent      *agent
 	agentHost  string
 	sandbox    string
@@ -37,7 +37,7 @@ type executor struct {
 	process  *process
 	ended    <-chan syscall.WaitStatus
 	web      *rest.NodeManager
-	readings chan reading
+	readings chan supervisor.Reading
 }
 
 // Run serves the agent that the environment names until the node has ended and
@@ -47,7 +47,7 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("this program is started by a Mesos agent: %w", err)
 	}
-	e := &executor{agent: newAgent(cfg, os.Getenv(tokenVariable)), sandbox: cfg.Sandbox, readings: make(chan reading, 1)}
+	e := &executor{agent: newAgent(cfg, os.Getenv(tokenVariable)), sandbox: cfg.Sandbox, readings: make(chan supervisor.Reading, 1)}
 	return e.run(context.WithoutCancel(ctx), ctx.Done())
 }
 
@@ -63,7 +63,7 @@ func (e *executor) run(ctx context.Context, interrupted <-chan struct{}) error {
 		case cause := <-e.agent.lost:
 			giveUp = nil
 			if agentGone = e.agent.noteLoss(cause, time.Now()); agentGone != nil {
-				e.supervisor.shutdown(time.Now())
+				e.supervisor.Shutdown(time.Now())
 			} else {
 				resubscribe = time.After(resubscribePause)
 			}
@@ -71,19 +71,19 @@ func (e *executor) run(ctx context.Context, interrupted <-chan struct{}) error {
 			e.agent.subscribe(ctx)
 		case <-interrupted:
 			interrupted = nil
-			e.supervisor.shutdown(time.Now())
+			e.supervisor.Shutdown(time.Now())
 		case r := <-e.readings:
-			e.supervisor.observe(time.Now(), r)
+			e.supervisor.Observe(time.Now(), r)
 		case exit := <-e.ended:
-			e.supervisor.ended(exit == 0, describeExit(exit))
+			e.supervisor.Ended(exit == 0, describeExit(exit))
 		case <-wake:
 		case <-giveUp:
 			return nil
 		}
 		wake = e.act(ctx)
 		switch {
-		case !e.supervisor.finished:
-		case agentGone != nil || len(e.agent.updates) == 0:
+		case !e.supervisor.Finished:
+		case agentGone != nil || e.agent.ledger.Settled():
 			return agentGone
 		case giveUp == nil && (e.agent.subscribed || interrupted == nil):
 			giveUp = time.After(lastAcknowledgementWait)
@@ -92,65 +92,49 @@ func (e *executor) run(ctx context.Context, interrupted <-chan struct{}) error {
 }
 
 func (e *executor) handle(event *protocol.Event) {
-	now := time.Now()
 	switch {
 	case event.Subscribed != nil:
 		e.agentHost = event.Subscribed.AgentInfo.Hostname
-	case event.Launch != nil:
-		task := event.Launch.Task
-		held := wire.DecodeResources(task.Resources).Amount()
-		e.supervisor.launch(now, task.TaskID.Value, task.Data, yarn.Size{MemMB: held.MemMB.Floor(), VCores: held.CPUs.Floor()})
-	case event.Kill != nil:
-		var grace *time.Duration
-		if period := event.Kill.KillPolicy.GetGracePeriod(); period != nil {
-			grace = new(time.Duration(period.Nanoseconds))
-		}
-		e.supervisor.kill(now, event.Kill.TaskID.Value, grace)
-	case event.Message != nil:
-		var request nmtask.Request
-		if err := json.Unmarshal(event.Message.Data, &request); err != nil {
-			slog.Warn("ignored a framework message", "error", err)
-			return
-		}
-		e.supervisor.request(now, request)
 	case event.Error != nil:
 		slog.Error("the agent reports an error", "message", event.Error.Message)
 		e.agent.disconnect()
-	case event.Type == protocol.Event_SHUTDOWN:
-		e.supervisor.shutdown(now)
+	default:
+		if err := e.supervisor.Handle(time.Now(), event); err != nil {
+			slog.Warn("ignored a framework message", "error", err)
+		}
 	}
 }
 
 // act carries out the supervisor's actions, and returns when to ask it again.
 func (e *executor) act(ctx context.Context) <-chan time.Time {
 	now := time.Now()
-	todo := e.supervisor.decide(now)
+	todo := e.supervisor.Decide(now)
 	var startErr error
-	if todo.start != nil {
-		startErr = e.start(*todo.start)
+	if todo.Start != nil {
+		startErr = e.start(*todo.Start)
 	}
-	if todo.signal != 0 {
-		e.process.signal(todo.signal)
+	if todo.Signal != 0 {
+		e.process.signal(todo.Signal)
 	}
-	for _, s := range todo.statuses {
-		slog.Info("task status", "task", s.taskID, "state", s.state.String(), "message", s.message)
+	for _, s := range todo.Statuses {
+		slog.Info("task status", "task", s.TaskID, "state", s.State.String(), "message", s.Message)
 	}
-	e.agent.report(ctx, todo.statuses, now)
+	e.agent.report(ctx, todo.Statuses, now)
 	if startErr != nil {
-		e.supervisor.ended(false, startErr.Error())
+		e.supervisor.Ended(false, startErr.Error())
 		return e.act(ctx)
 	}
-	if todo.probe {
+	if todo.Probe {
 		go func() { e.readings <- e.probe(ctx, now, todo) }()
 	}
-	if todo.report != nil {
-		data, _ := json.Marshal(todo.report)   // cannot fail for strings
+	if todo.Report != nil {
+		data, _ := json.Marshal(todo.Report)   // cannot fail for strings
 		e.agent.send(ctx, calls.Message(data)) // the scheduler asks again if this is lost
 	}
-	if todo.wake.IsZero() {
+	if todo.Wake.IsZero() {
 		return nil
 	}
-	return time.After(time.Until(todo.wake))
+	return time.After(time.Until(todo.Wake))
 }
 
 func (e *executor) start(task nmtask.Config) error {
@@ -173,16 +157,16 @@ func (e *executor) start(task nmtask.Config) error {
 	return nil
 }
 
-func (e *executor) probe(ctx context.Context, now time.Time, todo actions) reading {
+func (e *executor) probe(ctx context.Context, now time.Time, todo supervisor.Actions) supervisor.Reading {
 	info, err := e.web.Info(ctx)
-	r := reading{began: now, NodeID: info.ID}
-	if err == nil && todo.probeFit != nil && todo.probeFit.Holds(info.Size) {
+	r := supervisor.Reading{Began: now, NodeID: info.ID}
+	if err == nil && todo.ProbeFit != nil && todo.ProbeFit.Holds(info.Size) {
 		var used yarn.Size
 		if used, err = e.web.Used(ctx); err == nil {
-			r.needs = new(used.AtLeast(info.Size))
+			r.Needs = new(used.AtLeast(info.Size))
 		}
 	}
-	if err == nil && todo.probeWork {
+	if err == nil && todo.ProbeWork {
 		var apps []rest.App
 		apps, err = e.web.UnfinishedApps(ctx)
 		for _, app := range apps {
@@ -190,7 +174,7 @@ func (e *executor) probe(ctx context.Context, now time.Time, todo actions) readi
 		}
 	}
 	if err != nil {
-		r.Problem, r.closed = err.Error(), errors.Is(err, rest.ErrNotListening)
+		r.Problem, r.Closed = err.Error(), errors.Is(err, rest.ErrNotListening)
 	}
 	return r
 }

@@ -170,3 +170,10 @@ func processTable() map[int]int {
 	}
 	return parents
 }
+
+func describeExit(status syscall.WaitStatus) string {
+	if status.Signaled() {
+		return fmt.Sprintf("the NodeManager was ended by signal %d (%s)", int(status.Signal()), status.Signal())
+	}
+	return fmt.Sprintf("the NodeManager exited with status %d", status.ExitStatus())
+}

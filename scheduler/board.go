@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"myriad/scheduler/core"
+	"myriad/scheduler/store"
 )
 
 const (
@@ -29,6 +30,11 @@ type Board struct {
 	waits   map[int]*core.OfferWait
 	events  []core.Event
 
+	store         core.Link
+	line          store.Line
+	leadership    Leadership
+	leaderChanged chan struct{}
+
 	// The run's name keeps a revision from meaning something else after a restart.
 	run      string
 	revision uint64
@@ -39,6 +45,9 @@ type Board struct {
 type Snapshot struct {
 	Revision string
 	core.ClusterView
+	Store core.Link
+	// Schedulers holds the URLs of those that share the store, this one's first.
+	Schedulers []string
 	// Nodes is oldest first, and Ended latest first.
 	Nodes, Ended []*core.NodeView
 	// Waits is by NodeView.Wait, and so is reasons, which has each in words.
@@ -46,8 +55,11 @@ type Snapshot struct {
 	reasons map[int]string
 }
 
-func newBoard() *Board {
-	return &Board{run: rand.Text()[:8], nodes: map[string]*core.NodeView{}, waits: map[int]*core.OfferWait{}, changed: make(chan struct{})}
+func newBoard(storeName string) *Board {
+	return &Board{
+		run: rand.Text()[:8], nodes: map[string]*core.NodeView{}, waits: map[int]*core.OfferWait{}, changed: make(chan struct{}),
+		store: core.Link{Address: storeName}, leaderChanged: make(chan struct{}),
+	}
 }
 
 // update takes the core's changes. The first of a term replace what the board had.
@@ -57,6 +69,8 @@ func (b *Board) update(changes core.ViewChanges, first bool) {
 	if first {
 		clear(b.nodes)
 		clear(b.waits)
+		b.store.Connected, b.store.Problem = true, ""
+		b.setLeader(true, "")
 	}
 	changed := first || len(changes.Events) > 0 || !reflect.DeepEqual(b.cluster, changes.Cluster)
 	logLink("Mesos", b.cluster.Mesos, changes.Cluster.Mesos, first)
@@ -79,10 +93,14 @@ func (b *Board) update(changes core.ViewChanges, first bool) {
 		changed = b.put(&node) || changed
 	}
 	if changed {
-		b.revision++
-		close(b.changed)
-		b.changed = make(chan struct{})
+		b.revise()
 	}
+}
+
+func (b *Board) revise() {
+	b.revision++
+	close(b.changed)
+	b.changed = make(chan struct{})
 }
 
 func (b *Board) put(node *core.NodeView) (changed bool) {
@@ -130,8 +148,7 @@ func (b *Board) Events(limit int) []core.Event {
 // Snapshot waits until the revision is another than after, or ctx is done, and returns the board.
 func (b *Board) Snapshot(ctx context.Context, after string) Snapshot {
 	b.mu.Lock()
-	// Before the first update the board would show an empty cluster.
-	if changed := b.changed; b.revision == 0 || b.revisionText() == after {
+	if changed := b.changed; b.revisionText() == after {
 		b.mu.Unlock()
 		select {
 		case <-changed:
@@ -140,7 +157,8 @@ func (b *Board) Snapshot(ctx context.Context, after string) Snapshot {
 		b.mu.Lock()
 	}
 	snapshot := Snapshot{
-		Revision: b.revisionText(), ClusterView: b.cluster, Ended: slices.Clone(b.ended), Waits: maps.Clone(b.waits),
+		Revision: b.revisionText(), ClusterView: b.cluster, Store: b.store, Schedulers: b.line.URLs,
+		Ended: slices.Clone(b.ended), Waits: maps.Clone(b.waits),
 		Nodes: slices.AppendSeq(make([]*core.NodeView, 0, len(b.nodes)), maps.Values(b.nodes)),
 	}
 	b.mu.Unlock()

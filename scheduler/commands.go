@@ -8,6 +8,7 @@ import (
 
 	"myriad/internal/yarn"
 	"myriad/scheduler/core"
+	"myriad/scheduler/store"
 )
 
 const (
@@ -17,8 +18,12 @@ const (
 	commandWait = 5 * time.Second
 )
 
-// ErrUnavailable means that a command was not carried out, through no fault of its own.
-var ErrUnavailable = errors.New("the scheduler cannot take this now")
+var (
+	// ErrUnavailable means that a command was not carried out, through no fault of its own.
+	ErrUnavailable = errors.New("the scheduler cannot take this now")
+	// ErrOutcomeUnknown means that a command was cut off while it was being stored.
+	ErrOutcomeUnknown = errors.New("the call may have been carried out, so look at the status before you repeat it")
+)
 
 // FlexUp returns once the new nodes are stored.
 func (s *Scheduler) FlexUp(ctx context.Context, flex core.Flex) (flexed core.Flexed, err error) {
@@ -33,7 +38,7 @@ func (s *Scheduler) FlexUp(ctx context.Context, flex core.Flex) (flexed core.Fle
 func (s *Scheduler) FlexDown(ctx context.Context, flex core.Flex) (flexed core.Flexed, err error) {
 	surveyCtx, cancel := context.WithTimeout(ctx, freshSurveyWait)
 	defer cancel()
-	surveyed, _ := s.yarn.Do(surveyCtx, yarn.Survey{Apps: true}).(yarn.Surveyed)
+	surveyed, _ := s.parts.YARN.Do(surveyCtx, yarn.Survey{Apps: true}).(yarn.Surveyed)
 	err = s.command(ctx, func(c *core.Core, now time.Time) (err error) {
 		flexed, err = c.FlexDown(now, flex, surveyed)
 		return err
@@ -68,6 +73,16 @@ func (s *Scheduler) Teardown(ctx context.Context) error {
 	})
 }
 
+// Export returns the stored state at one moment.
+func (s *Scheduler) Export(ctx context.Context) (store.Backup, error) {
+	var stored core.Stored
+	err := s.command(ctx, func(c *core.Core, _ time.Time) error {
+		stored = c.Stored()
+		return nil
+	})
+	return store.NewBackup(s.settings.FrameworkName, stored), err
+}
+
 func (s *Scheduler) command(ctx context.Context, run func(*core.Core, time.Time) error) error {
 	var refusal error
 	stored := make(chan error, 1)
@@ -81,6 +96,9 @@ func (s *Scheduler) command(ctx context.Context, run func(*core.Core, time.Time)
 		return fmt.Errorf("%w: it is waiting for its store", ErrUnavailable)
 	}
 	err := <-stored
+	if errors.Is(err, store.ErrMaybeStored) {
+		return fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
+	}
 	if err == nil && errors.Is(refusal, core.ErrTearingDown) {
 		err = refusal
 	}

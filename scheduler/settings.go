@@ -22,6 +22,7 @@ func Settings(cfg *config.Config, executorURI string) core.Settings {
 		FrameworkName: cfg.FrameworkName, Role: cfg.FrameworkRole, Principal: cfg.MesosPrincipal, Ports: ports,
 		Profiles: cfg.Profiles, Overhead: cfg.Overhead, NMInstances: cfg.NMInstances,
 		Rebalancer: cfg.Rebalancer, LaunchTimeout: cfg.LaunchTimeout, ExecutorURI: executorURI, User: cfg.FrameworkUser,
+		Healing: core.Healing(cfg.Healing), Shared: cfg.HA.Enabled,
 		Linger: cfg.Elastic.Linger, Term: cfg.Elastic.Term, Anchors: cfg.Elastic.Anchors,
 		Cap:             yarn.Size{MemMB: cfg.Elastic.MaxMemMB, VCores: cfg.Elastic.MaxVCores},
 		MaintenanceLead: cfg.MaintenanceLead, Autoscale: cfg.Autoscale,

@@ -51,6 +51,10 @@ type faultyStore struct {
 	broken atomic.Bool
 }
 
+func (s *faultyStore) Hold(ctx context.Context, _ func(store.Line), work func(context.Context, store.Store) error) error {
+	return work(ctx, s)
+}
+
 func (s *faultyStore) Save(changes core.Changes) error {
 	if s.broken.Load() {
 		return errors.New("no space left on device")
@@ -69,7 +73,7 @@ func (m *fakeMesos) Send(calls []mesos.Call) {
 	}
 }
 
-func (m *fakeMesos) Run(ctx context.Context, _ string, emit func(mesos.Event)) error {
+func (m *fakeMesos) Run(ctx context.Context, _ string, _ func() error, emit func(mesos.Event)) error {
 	emit(mesos.Subscribed{FrameworkID: "f1"})
 	offered, _ := resources.Parse("cpus:8;mem:8192;ports:[31000-32000]")
 	for {
@@ -114,7 +118,7 @@ func start(t *testing.T, moreSettings string) *fixture {
 		t: t, executor: webapp.NewArtifact("myriad-executor", []byte("program"), token),
 		store: &faultyStore{Bolt: state}, mesos: &fakeMesos{calls: make(chan mesos.Call, 1000)}, stopped: make(chan error, 1),
 	}
-	s := scheduler.New(scheduler.Settings(cfg, "uri"), f.store, f.mesos, fakeYARN{})
+	s := scheduler.New(scheduler.Settings(cfg, "uri"), scheduler.Parts{Keeper: f.store, Mesos: f.mesos, YARN: fakeYARN{}})
 	f.handler = webapp.Handler(s, cfg, token, f.executor)
 	go func() {
 		f.stopped <- errors.Join(s.Run(t.Context()), state.Close())

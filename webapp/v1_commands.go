@@ -67,6 +67,15 @@ func (s *server) flex(command func(context.Context, core.Flex) (core.Flexed, err
 	}
 }
 
+func (s *server) export(w http.ResponseWriter, r *http.Request) {
+	backup, err := s.scheduler.Export(r.Context())
+	if err != nil {
+		fail(w, r, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, backup)
+}
+
 // shortfall says why a flexdown removes fewer nodes than it was asked to.
 func shortfall(flex core.Flex, flexed core.Flexed) string {
 	cause := fmt.Sprintf("profile %q has %d", flex.Profile, flexed.Wanted)

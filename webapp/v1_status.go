@@ -26,6 +26,7 @@ func (s *server) status(w http.ResponseWriter, r *http.Request) {
 		Revision:  snapshot.Revision,
 		Framework: api.Framework{Name: s.config.FrameworkName, Role: s.config.FrameworkRole, ID: snapshot.FrameworkID},
 		Mesos:     api.Link(snapshot.Mesos), YARN: api.Link(snapshot.YARN), Elastic: elastic(snapshot.Elastic),
+		Store: api.Link(snapshot.Store), Schedulers: snapshot.Schedulers,
 		Nodes: nodes(snapshot, snapshot.Nodes), Ended: nodes(snapshot, snapshot.Ended),
 		OtherNodeManagers: snapshot.OtherNodeManagers, Events: events(s.scheduler.Events(eventsInStatus)),
 	}

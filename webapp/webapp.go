@@ -14,11 +14,15 @@ import (
 	"myriad/scheduler"
 	"myriad/scheduler/config"
 	"myriad/scheduler/core"
+	"myriad/scheduler/store"
 	"myriad/webapp/api"
 	"myriad/webapp/dashboard"
 )
 
-const maxBodyBytes = 1 << 20
+const (
+	maxBodyBytes = 1 << 20
+	readyPath    = "/readyz"
+)
 
 // Scheduler is what the API controls.
 type Scheduler interface {
@@ -30,6 +34,8 @@ type Scheduler interface {
 	Events(limit int) []core.Event
 	Snapshot(ctx context.Context, after string) scheduler.Snapshot
 	Cluster() core.ClusterView
+	Leadership() scheduler.Leadership
+	Export(context.Context) (store.Backup, error)
 }
 
 type server struct {
@@ -44,7 +50,7 @@ func Handler(s Scheduler, cfg *config.Config, token string, executor Artifact) h
 	routes.NotFoundHandler = refusal(http.StatusNotFound, "there is no such route")
 	routes.MethodNotAllowedHandler = refusal(http.StatusMethodNotAllowed, "the route does not take this method")
 	route := func(method, path string, handle http.HandlerFunc) {
-		handler := http.MaxBytesHandler(handle, maxBodyBytes)
+		handler := http.MaxBytesHandler(app.atLeader(handle), maxBodyBytes)
 		if cfg.RequireToken {
 			handler = requireToken(token, handler)
 		}
@@ -58,6 +64,7 @@ func Handler(s Scheduler, cfg *config.Config, token string, executor Artifact) h
 	route(http.MethodPost, "/api/v1/drain", app.drain(s.Drain))
 	route(http.MethodPost, "/api/v1/drain/cancel", app.drain(app.cancelDrain))
 	route(http.MethodGet, "/api/v1/events", app.events)
+	route(http.MethodGet, "/api/v1/state", app.export)
 
 	route(http.MethodPut, "/api/cluster/flexup", app.myriadFlexUp)
 	route(http.MethodPut, "/api/cluster/flexdown", app.myriadFlexDown)
@@ -67,7 +74,7 @@ func Handler(s Scheduler, cfg *config.Config, token string, executor Artifact) h
 	route(http.MethodPost, "/api/framework/shutdown/framework", app.myriadShutdown)
 
 	routes.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, http.StatusOK, "ok") })
-	routes.HandleFunc("/readyz", app.ready)
+	routes.Handle(readyPath, http.MaxBytesHandler(app.atLeader(http.HandlerFunc(app.ready)), 0))
 	routes.MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool { return executor.matches(r) }).Handler(executor)
 	routes.MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool { return !strings.HasPrefix(r.URL.Path, "/api/") }).
 		Handler(dashboard.Handler())
@@ -123,6 +130,8 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 		refuse(w, r, http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
 	case errors.Is(err, core.ErrNoSuchNode):
 		refuse(w, r, http.StatusNotFound, err.Error())
+	case errors.Is(err, scheduler.ErrOutcomeUnknown):
+		refuse(w, r, http.StatusGatewayTimeout, err.Error())
 	case errors.Is(err, scheduler.ErrUnavailable):
 		refuse(w, r, http.StatusServiceUnavailable, err.Error())
 	default:

@@ -17,7 +17,7 @@ func TestEveryRouteOfTheAPINeedsTheToken(t *testing.T) {
 	f := start(t, "")
 	for _, route := range []string{
 		"GET /api/v1/status", "POST /api/v1/flexup", "POST /api/v1/flexdown", "PUT /api/cluster/flexup", "PUT /api/cluster/flexdown",
-		"GET /api/state", "GET /api/config", "GET /api/artifacts/config.tgz", "POST /api/framework/shutdown/framework",
+		"GET /api/v1/state", "GET /api/state", "GET /api/config", "GET /api/artifacts/config.tgz", "POST /api/framework/shutdown/framework",
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		for _, authorization := range []string{"", "Bearer ", "Bearer wrong", token} {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 )
 
 // advertiseURL returns the base URL at which agents reach this scheduler.
-func advertiseURL(cfg *config.Config, masters []*url.URL, port int) (string, error) {
+func advertiseURL(cfg *config.Config, masters []string, port int) (string, error) {
 	if cfg.AdvertiseURL != "" {
 		return strings.TrimSuffix(cfg.AdvertiseURL, "/"), nil
 	}
@@ -27,11 +26,11 @@ func advertiseURL(cfg *config.Config, masters []*url.URL, port int) (string, err
 	return "http://" + net.JoinHostPort(host, strconv.Itoa(port)), nil
 }
 
-// hostTowards asks the kernel which of our addresses leads to a master. No packet is sent.
-func hostTowards(masters []*url.URL) (string, error) {
+// hostTowards asks the kernel which of our addresses leads to a master, or to their ZooKeeper. No packet is sent.
+func hostTowards(masters []string) (string, error) {
 	var errs []error
 	for _, master := range masters {
-		route, err := net.Dial("udp", net.JoinHostPort(master.Hostname(), "5050"))
+		route, err := net.Dial("udp", master)
 		if err != nil {
 			errs = append(errs, err)
 			continue

@@ -4,12 +4,11 @@ import (
 	"os"
 	"testing"
 
-	"myriad/internal/mesos/master"
 	"myriad/scheduler/config"
 )
 
 func TestAgentsAreGivenAnAddressThatTheyCanReachWithThePortInUse(t *testing.T) {
-	masters, _ := master.ParseAddresses("127.0.0.1")
+	masters := []string{"127.0.0.1:5050"}
 	hostname, _ := os.Hostname()
 	for want, cfg := range map[string]*config.Config{
 		"http://" + hostname + ":4711": {APIHost: "0.0.0.0"},

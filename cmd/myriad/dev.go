@@ -19,6 +19,8 @@ import (
 	"myriad/internal/devcluster/host"
 )
 
+const devStandbys = 2
+
 func devCommand() *cobra.Command {
 	var options devcluster.Options
 	var noScheduler bool
@@ -45,6 +47,7 @@ func devCommand() *cobra.Command {
 	flags.StringVar(&options.Dir, "dir", "", "keep cluster.json, logs and sandboxes in `DIR` (default: a temporary folder)")
 	flags.StringVar(&options.MesosBin, "mesos-bin", "", "run the mesos-master and mesos-agent in `DIR`, and not the stand-in")
 	flags.StringVar(&options.HadoopVersion, "hadoop", hadoop.DefaultVersion, "Hadoop `VERSION`: "+strings.Join(hadoop.Versions, ", "))
+	flags.BoolVar(&options.HA, "ha", false, "add ZooKeeper, two more masters and two standby schedulers")
 	flags.BoolVar(&noScheduler, "no-scheduler", false, "write the scheduler's configuration, and leave starting it to you")
 	return cmd
 }
@@ -103,6 +106,7 @@ func runDevCluster(ctx context.Context, options devcluster.Options, withSchedule
 type devSession struct {
 	*devcluster.Cluster
 	Scheduler *devcluster.Scheduler
+	Standbys  []*devcluster.Scheduler
 	StandIn   bool
 	Binary    string
 	InfoPath  string
@@ -123,6 +127,16 @@ func (d *devSession) prepare(ctx context.Context, withScheduler bool) (err error
 		if err := d.Scheduler.Await(ctx, devcluster.HasActiveNode); err != nil {
 			return err
 		}
+	}
+	for d.ZooKeeper != nil && len(d.Standbys) < devStandbys {
+		standby, err := d.NewStandby(d.Scheduler)
+		if err == nil && withScheduler {
+			err = standby.Start(ctx, d.Binary)
+		}
+		if err != nil {
+			return err
+		}
+		d.Standbys = append(d.Standbys, standby)
 	}
 	d.InfoPath, err = d.Publish(d.Scheduler)
 	return err
@@ -164,8 +178,11 @@ The local cluster is ready after {{.Took}}, {{if .Scheduler.Process}}with one No
 
   Dashboard        {{.Scheduler.URL}}/#token={{.Scheduler.Token}}
   ResourceManager  {{.Hadoop.ActiveURL}}
-  Mesos            {{.MesosURL}}{{if .StandIn}} (a stand-in; --mesos-bin runs real Mesos){{end}}
+  Mesos            {{.Masters.URL}}{{if .StandIn}} (a stand-in; --mesos-bin runs real Mesos){{end}}
   For scripts      {{.InfoPath}}
+{{- range .Standbys}}
+  Standby          {{if .Process}}{{.URL}}{{else}}{{.ConfigPath}}{{end}}
+{{- end}}
 {{if not .Scheduler.Process}}
 Start the scheduler:
 

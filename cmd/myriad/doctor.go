@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os/user"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,14 +16,19 @@ import (
 	"myriad/internal/mesos/master"
 	"myriad/internal/yarn"
 	"myriad/internal/yarn/rest"
+	"myriad/profiles"
+	"myriad/scheduler/autoscale"
 	"myriad/scheduler/config"
+	"myriad/scheduler/store"
 )
 
 // diagnosis is what doctor found.
 type diagnosis struct {
-	Mesos           checkedPeer    `json:"mesos"`
-	ResourceManager checkedPeer    `json:"resourceManager"`
-	Findings        []yarn.Finding `json:"findings"`
+	Mesos           checkedPeer `json:"mesos"`
+	ResourceManager checkedPeer `json:"resourceManager"`
+	// ZooKeeper is the store's, with haEnabled.
+	ZooKeeper *checkedPeer   `json:"zooKeeper,omitempty"`
+	Findings  []yarn.Finding `json:"findings"`
 	// XML is what yarn-site.xml lacks.
 	XML  string `json:"xml,omitempty"`
 	fair bool
@@ -38,10 +45,10 @@ func doctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor --config FILE",
-		Short: "Try Mesos and the ResourceManager, and print the settings that are missing",
-		Long: `Try Mesos and the ResourceManager, and print the settings that are missing.
+		Short: "Try Mesos, the ResourceManager and ZooKeeper, and print the settings that are missing",
+		Long: `Try Mesos, the ResourceManager and ZooKeeper, and print the settings that are missing.
 
-It changes nothing. The exit status is 1 if either does not answer, or if elastic
+It changes nothing. The exit status is 1 if one of them does not answer, or if elastic
 profiles cannot be used.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -71,8 +78,15 @@ func diagnose(ctx context.Context, cfg *config.Config) (*diagnosis, error) {
 		return nil, err
 	}
 	found := &diagnosis{Findings: []yarn.Finding{}}
-	if found.Mesos.Address, found.Mesos.Version, err = master.Version(ctx, cfg.MesosMaster); err != nil {
+	masters, err := master.ParseMasters(cfg.MesosMaster, cfg.HA.Timeout())
+	if err == nil {
+		found.Mesos.Address, found.Mesos.Version, err = masters.Version(ctx)
+	}
+	if err != nil {
 		found.Mesos.Problem = err.Error()
+	}
+	if cfg.HA.Enabled {
+		found.tryZooKeeper(ctx, cfg)
 	}
 	rm := rest.NewResourceManager(cfg.ResourceManagers, self.Username)
 	defer rm.Close()
@@ -82,12 +96,34 @@ func diagnose(ctx context.Context, cfg *config.Config) (*diagnosis, error) {
 	}
 	found.ResourceManager = checkedPeer{Address: surveyed.Address, Version: surveyed.Setup.Version}
 	found.Findings, found.fair = append(found.Findings, surveyed.Setup.Findings()...), surveyed.Setup.Fair()
+	found.Findings = append(found.Findings, outageRisks(cfg, surveyed.Setup)...)
 	missing := map[string]string{}
 	for _, finding := range found.Findings {
 		maps.Copy(missing, finding.Cure)
 	}
 	found.XML = hadoopconf.Properties(missing)
 	return found, nil
+}
+
+func (d *diagnosis) tryZooKeeper(ctx context.Context, cfg *config.Config) {
+	root := cfg.ZooKeeperRoot()
+	d.ZooKeeper = &checkedPeer{Address: root.String()}
+	if _, err := store.InZooKeeper(ctx, root, cfg.HA.Timeout()); err != nil {
+		d.ZooKeeper.Problem = err.Error()
+	}
+	if !root.HasCredentials() {
+		d.Findings = append(d.Findings, yarn.Finding{Text: "anyone who reaches ZooKeeper can change the state; put user:password@ before zkServers"})
+	}
+}
+
+func outageRisks(cfg *config.Config, setup *yarn.Setup) []yarn.Finding {
+	var fixed yarn.Size
+	for _, p := range cfg.Profiles {
+		if cfg.NMInstances[p.Name] > 0 || slices.ContainsFunc(cfg.Autoscale, func(a autoscale.Policy) bool { return a.Profile == p.Name && a.Min > 0 && !a.DryRun }) {
+			fixed = fixed.AtLeast(yarn.Size{MemMB: p.MemMB, VCores: p.VCores})
+		}
+	}
+	return setup.OutageRisks(len(cfg.Autoscale) > 0 || slices.ContainsFunc(cfg.Profiles, profiles.Profile.Elastic), fixed)
 }
 
 func (d *diagnosis) rulesOut(feature yarn.Feature) bool {
@@ -101,7 +137,7 @@ func (d *diagnosis) rulesOut(feature yarn.Feature) bool {
 
 func (d *diagnosis) verdict() error {
 	switch {
-	case d.Mesos.Problem != "" || d.ResourceManager.Problem != "":
+	case d.Mesos.Problem != "" || d.ResourceManager.Problem != "" || d.ZooKeeper != nil && d.ZooKeeper.Problem != "":
 		return errors.New("not everything could be checked")
 	case d.rulesOut(yarn.Elasticity):
 		return errors.New("elastic profiles cannot be used; fixed ones can")
@@ -115,9 +151,13 @@ func (d *diagnosis) print(out io.Writer) {
 		if peer.Problem != "" {
 			return "not reached: " + peer.Problem
 		}
-		return peer.Version + " at " + peer.Address
+		return cmp.Or(peer.Version, "reached") + " at " + peer.Address
 	}
-	fmt.Fprint(out, formatTable([][]string{{"Mesos", describe(d.Mesos)}, {"ResourceManager", describe(d.ResourceManager)}}))
+	rows := [][]string{{"Mesos", describe(d.Mesos)}, {"ResourceManager", describe(d.ResourceManager)}}
+	if d.ZooKeeper != nil {
+		rows = append(rows, []string{"ZooKeeper", describe(*d.ZooKeeper)})
+	}
+	fmt.Fprint(out, formatTable(rows))
 	if d.ResourceManager.Problem != "" {
 		return
 	}
@@ -141,7 +181,7 @@ func (d *diagnosis) print(out io.Writer) {
 	switch {
 	case d.XML != "":
 		fmt.Fprintf(out, "\nPut this in the ResourceManager's yarn-site.xml, in place of properties of the same name, and restart it:\n\n%s", d.XML)
-	case len(d.Findings) == 0:
+	case !d.rulesOut(yarn.Elasticity) && !d.rulesOut(yarn.Anchors):
 		fmt.Fprintln(out, "\nNothing is missing: fixed and elastic profiles can be used.")
 	}
 	if !d.fair {

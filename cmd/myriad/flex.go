@@ -103,5 +103,9 @@ func mayHaveArrived(err error) bool {
 	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
 		return false
 	}
+	// The scheduler's own answer says which it is.
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Explained {
+		return false
+	}
 	return errors.Is(err, api.ErrUnavailable) || errors.Is(err, context.Canceled)
 }

@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), checkCommand(), doctorCommand(), tokenCommand(), devCommand(),
+	root.AddCommand(serveCommand(), checkCommand(), doctorCommand(), tokenCommand(), stateCommand(), devCommand(),
 		statusCommand(), whyCommand(), eventsCommand(), flexUpCommand(), flexDownCommand(), drainCommand())
 	return root
 }

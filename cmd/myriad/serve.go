@@ -42,7 +42,8 @@ func serveCommand() *cobra.Command {
 		Long: `Run the scheduler, with its API and dashboard. Agents fetch myriad-executor from
 it, which has to lie beside this program.
 
-SIGINT or SIGTERM ends the scheduler and leaves the cluster running.`,
+SIGINT or SIGTERM ends the scheduler and leaves the cluster running. With haEnabled,
+it stands by while another scheduler leads.`,
 		Example: "  myriad serve --config myriad.yml --resource-manager rm.example:8088",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -64,7 +65,7 @@ SIGINT or SIGTERM ends the scheduler and leaves the cluster running.`,
 }
 
 func serve(ctx context.Context, cfg *config.Config) error {
-	masters, err := master.ParseAddresses(cfg.MesosMaster)
+	masters, err := master.ParseMasters(cfg.MesosMaster, cfg.HA.Timeout())
 	if err != nil {
 		return fmt.Errorf("mesosMaster: %w", err)
 	}
@@ -86,17 +87,12 @@ func serve(ctx context.Context, cfg *config.Config) error {
 	if err != nil {
 		return err
 	}
-	state, err := store.Open(cfg.StateDir)
-	if err != nil {
-		return err
-	}
-	defer state.Close()
 	listener, err := net.Listen("tcp", net.JoinHostPort(cfg.APIHost, strconv.Itoa(cfg.APIPort)))
 	if err != nil {
 		return fmt.Errorf("%w; check restApiHost and restApiPort", err)
 	}
 	defer listener.Close()
-	ownURL, err := advertiseURL(cfg, masters, listener.Addr().(*net.TCPAddr).Port)
+	ownURL, err := advertiseURL(cfg, masters.Hosts(), listener.Addr().(*net.TCPAddr).Port)
 	if err != nil {
 		return err
 	}
@@ -108,9 +104,17 @@ func serve(ctx context.Context, cfg *config.Config) error {
 	}, secret)
 	rm := rest.NewResourceManager(cfg.ResourceManagers, self.Username)
 	defer rm.Close()
-	s := scheduler.New(scheduler.Settings(cfg, ownURL+executor.Path), state, mesos, rm)
-	slog.Info("serving", "listen", listener.Addr().String(), "url", ownURL, "state", cfg.StateDir)
-	return serveWhile(ctx, s.Run, listener, webapp.Handler(s, cfg, token, executor))
+	sharedToken := token
+	if !cfg.RequireToken {
+		sharedToken = ""
+	}
+	return withKeeper(cfg, storeInForce(cfg), ownURL, sharedToken, func(keeper store.Keeper) error {
+		s := scheduler.New(scheduler.Settings(cfg, ownURL+executor.Path), scheduler.Parts{
+			Keeper: keeper, Mesos: mesos, YARN: rm, AdmitEmpty: func(ctx context.Context) error { return checkOtherStore(ctx, cfg) },
+		})
+		slog.Info("serving", "listen", listener.Addr().String(), "url", ownURL, "state", keeper.String())
+		return serveWhile(ctx, s.Run, listener, webapp.Handler(s, cfg, token, executor))
+	})
 }
 
 // serveWhile answers requests until run returns, and lets the last replies out.

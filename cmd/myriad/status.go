@@ -65,8 +65,12 @@ func summaryRows(status *api.Status) [][]string {
 		{"Framework", framework},
 		{"Mesos", describeLink(status.Mesos)},
 		{"YARN", describeLink(status.YARN)},
-		{"Nodes", nodes},
+		{"Store", describeLink(status.Store)},
 	}
+	if all := status.Schedulers; len(all) > 0 {
+		rows = append(rows, []string{"Leader", all[0]}, []string{"Standbys", cmp.Or(strings.Join(all[1:], ", "), "none")})
+	}
+	rows = append(rows, []string{"Nodes", nodes})
 	rows = append(rows, elasticRows(status.Elastic)...)
 	if others := status.OtherNodeManagers; others > 0 {
 		rows = append(rows, []string{"Others", counted(others, "NodeManager") + " that Myriad did not start"})

@@ -17,6 +17,7 @@ func TestStatusShowsLinksProfilesAndNodesWithTheirReasons(t *testing.T) {
 		Framework: api.Framework{Name: "myriad", Role: "*", ID: "f-1"},
 		Mesos:     api.Link{Connected: true, Address: "m1:5050"},
 		YARN:      api.Link{Address: "rm:8088", Problem: "connection refused"},
+		Store:     api.Link{Connected: true, Address: "zk://zk:2181/myriad/myriad"}, Schedulers: []string{"http://a", "http://b", "http://c"},
 		Profiles: []api.Profile{
 			{Name: "small", VCores: 2, MemMB: 2048, CostCPUs: 2.4, CostMemMB: 3328},
 			{Name: "zero", CostCPUs: 0.4, CostMemMB: 1280, Elastic: true, MaxVCores: 24, Autoscale: &api.Autoscale{Max: 5, DryRun: true}},
@@ -35,6 +36,9 @@ func TestStatusShowsLinksProfilesAndNodesWithTheirReasons(t *testing.T) {
 	expectSame(t, formatStatus(status, now), `Framework  myriad, role *, ID f-1
 Mesos      connected to m1:5050
 YARN       not connected to rm:8088: connection refused
+Store      connected to zk://zk:2181/myriad/myriad
+Leader     http://a
+Standbys   http://b, http://c
 Nodes      1 pending, 2 active
 Capacity   4 vcores, 4096 MB held; 0 vcores, 0 MB more obtainable
 Pending    3 containers: 3 waiting for Mesos

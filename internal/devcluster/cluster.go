@@ -5,6 +5,7 @@ package devcluster
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"myriad/internal/devcluster/realmesos"
 	"myriad/internal/devcluster/standin"
 	"myriad/internal/devcluster/topology"
+	"myriad/internal/devcluster/zkserver"
 )
 
 // MaxAgents leaves ports for other clusters on the same machine.
@@ -33,6 +35,8 @@ type Options struct {
 	AgentResources string
 	// MesosBin holds mesos-master and mesos-agent. Without it the stand-in runs.
 	MesosBin string
+	// HA adds a ZooKeeper, in which three masters elect their leader and schedulers keep their state.
+	HA bool
 	// HadoopVersion is hadoop.DefaultVersion unless set.
 	HadoopVersion string
 	Hadoop        hadoop.Options
@@ -42,11 +46,14 @@ type Options struct {
 
 // Cluster is a running Mesos beside a running ResourceManager.
 type Cluster struct {
-	Dir      string
-	MesosURL string
-	Agents   []topology.Agent
-	Hadoop   *hadoop.Cluster
+	Dir     string
+	Masters Mesos
+	// ZooKeeper is nil without HA.
+	ZooKeeper *zkserver.Server
+	Agents    []topology.Agent
+	Hadoop    *hadoop.Cluster
 
+	zkPassword string
 	// undo holds a step for each thing that was started or claimed, oldest first.
 	undo []func() error
 }
@@ -86,12 +93,8 @@ func (c *Cluster) start(ctx context.Context, options Options) error {
 	var both sync.WaitGroup
 	var hadoopErr error
 	both.Go(func() { c.Hadoop, hadoopErr = release.Start(ctx, c.Dir, names, options.Hadoop) })
-	mesos, mesosErr := c.startMesos(ctx, options.MesosBin)
+	mesosErr := c.startMesos(ctx, options, progress)
 	both.Wait()
-	if mesosErr == nil {
-		c.MesosURL = mesos.URL()
-		c.undo = append(c.undo, mesos.Close)
-	}
 	if hadoopErr == nil {
 		c.undo = append(c.undo, c.Hadoop.Close)
 	}
@@ -124,20 +127,55 @@ func (c *Cluster) claimPorts() (*host.Ports, error) {
 	return ports, err
 }
 
-type mesosCluster interface {
+// Mesos is real Mesos, or the stand-in.
+type Mesos interface {
+	// URL returns the base URL of a master that lives.
 	URL() string
+	// FailOver kills the leading master, once, and returns when another leads.
+	FailOver(context.Context) error
+	// RestartAgent kills an agent, but not its executors, and returns once it is back.
+	RestartAgent(ctx context.Context, hostname string) error
 	Close() error
 }
 
-func (c *Cluster) startMesos(ctx context.Context, binDir string) (mesosCluster, error) {
+func (c *Cluster) startMesos(ctx context.Context, options Options, progress io.Writer) (err error) {
 	dir := filepath.Join(c.Dir, mesosFolder)
 	if err := os.Mkdir(dir, 0o755); err != nil {
-		return nil, err
+		return err
 	}
-	if binDir == "" {
-		return standin.Start(ctx, standin.Options{Dir: dir, Agents: c.Agents})
+	if options.HA {
+		if err := c.startZooKeeper(ctx, progress); err != nil {
+			return err
+		}
 	}
-	return realmesos.Start(ctx, realmesos.Options{BinDir: binDir, Dir: dir, Agents: c.Agents})
+	if options.MesosBin == "" {
+		c.Masters, err = standin.Start(ctx, standin.Options{Dir: dir, Agents: c.Agents, ZooKeeper: c.zkURL("mesos")})
+	} else {
+		c.Masters, err = realmesos.Start(ctx, realmesos.Options{BinDir: options.MesosBin, Dir: dir, Agents: c.Agents, ZooKeeper: c.zkURL("mesos")})
+	}
+	if err == nil {
+		c.undo = append(c.undo, c.Masters.Close)
+	}
+	return err
+}
+
+func (c *Cluster) startZooKeeper(ctx context.Context, progress io.Writer) error {
+	classPath, err := zkserver.ClassPath(ctx, progress)
+	if err != nil {
+		return err
+	}
+	if c.ZooKeeper, err = zkserver.Start(ctx, classPath, filepath.Join(c.Dir, zooKeeperFolder)); err == nil {
+		c.undo, c.zkPassword = append(c.undo, c.ZooKeeper.Close), rand.Text()
+	}
+	return err
+}
+
+// zkURL returns a node of the user's own, or nothing if there is no ZooKeeper.
+func (c *Cluster) zkURL(user string) string {
+	if c.ZooKeeper == nil {
+		return ""
+	}
+	return fmt.Sprintf("zk://%s:%s@%s/%[1]s", user, c.zkPassword, c.ZooKeeper.Address)
 }
 
 func (c *Cluster) killMembers() error { return host.KillMembers(c.Dir) }

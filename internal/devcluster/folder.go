@@ -17,10 +17,11 @@ const (
 	lockFile         = ".myriad-dev.lock"
 	infoFile         = "cluster.json"
 	mesosFolder      = "mesos"
+	zooKeeperFolder  = "zookeeper"
 	schedulersFolder = "schedulers"
 )
 
-var ownEntries = []string{infoFile, mesosFolder, schedulersFolder, hadoop.HomeFolder}
+var ownEntries = []string{infoFile, mesosFolder, zooKeeperFolder, schedulersFolder, hadoop.HomeFolder}
 
 // claimFolder takes dir for this cluster alone, and clears away an earlier one.
 // It deletes nothing in a folder that no cluster has used.
@@ -90,7 +91,7 @@ type Info struct {
 // Close removes before anything stops. It returns the file's path.
 func (c *Cluster) Publish(s *Scheduler) (string, error) {
 	text, err := json.MarshalIndent(Info{
-		API: s.URL, Mesos: c.MesosURL, ResourceManager: c.Hadoop.ActiveURL(), Token: s.Token,
+		API: s.URL, Mesos: c.Masters.URL(), ResourceManager: c.Hadoop.ActiveURL(), Token: s.Token,
 		HadoopHome: c.Hadoop.Home, ExamplesJar: c.Hadoop.ExamplesJar(), Config: s.ConfigPath,
 	}, "", "  ")
 	if err != nil {
@@ -109,7 +110,7 @@ func (c *Cluster) Publish(s *Scheduler) (string, error) {
 func Logs(dir string) []string {
 	var logs []string
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // files come and go meanwhile
-		if err == nil && entry.Name() == "recovery" { // its .log files are a database's
+		if err == nil && (entry.Name() == "recovery" || entry.Name() == "replicated_log") { // its .log files are a database's
 			return fs.SkipDir
 		}
 		if err == nil && entry.Type().IsRegular() &&

@@ -1,9 +1,11 @@
 package devcluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +22,9 @@ import (
 // readyLimit is generous, since a busy machine can be ten times slower than an idle one.
 const readyLimit = 2 * time.Minute
 
+// ZKTimeout is that of schedulers with HA.
+const ZKTimeout = 4 * time.Second
+
 // Settings is a part of Myriad's YAML file.
 type Settings = map[string]any
 
@@ -28,34 +33,57 @@ type Scheduler struct {
 	URL        string
 	Token      string
 	ConfigPath string
+	StateDir   string
 	Client     *api.Client
 	// Process is the one that was started last, or nil.
 	Process *host.Child
 
 	dir      string
 	settings Settings
+	standbys int
 }
 
 // NewScheduler writes the configuration and the token of a framework. Each has
 // its own port and state.
 func (c *Cluster) NewScheduler(frameworkName string) (*Scheduler, error) {
+	dir := filepath.Join(c.Dir, schedulersFolder, frameworkName)
+	settings := shippedSettings()
+	maps.Copy(settings, Settings{
+		"frameworkName":   frameworkName,
+		"mesosMaster":     cmp.Or(c.zkURL("mesos"), strings.TrimPrefix(c.Masters.URL(), "http://")),
+		"resourceManager": strings.Join(c.Hadoop.URLs, ","),
+		"restApiHost":     "127.0.0.1",
+		"tokenFile":       filepath.Join(dir, "token"),
+		"yarnEnvironment": c.Hadoop.Environment(),
+	})
+	if c.ZooKeeper != nil {
+		maps.Copy(settings, Settings{"haEnabled": true, "zkServers": c.zkURL("local"), "zkTimeout": ZKTimeout.Milliseconds()})
+	}
+	return c.addScheduler(dir, settings)
+}
+
+// NewStandby writes the configuration of another scheduler for the same framework, as that now has it.
+func (c *Cluster) NewStandby(first *Scheduler) (*Scheduler, error) {
+	first.standbys++
+	return c.addScheduler(fmt.Sprint(first.dir, "-", first.standbys+1), maps.Clone(first.settings))
+}
+
+func (c *Cluster) addScheduler(dir string, settings Settings) (*Scheduler, error) {
 	ports, err := c.claimPorts()
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(c.Dir, schedulersFolder, frameworkName)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	tokenFile := filepath.Join(dir, "token")
-	token, err := webapp.LoadOrCreateToken(tokenFile)
+	token, err := webapp.LoadOrCreateToken(fmt.Sprint(settings["tokenFile"]))
 	if err != nil {
 		return nil, err
 	}
 	url := "http://" + host.Loopback(ports.First)
 	s := &Scheduler{
-		URL: url, Token: token, ConfigPath: filepath.Join(dir, "myriad.yml"),
-		Client: api.NewClient(url, token), dir: dir, settings: shippedSettings(),
+		URL: url, Token: token, ConfigPath: filepath.Join(dir, "myriad.yml"), StateDir: filepath.Join(dir, "state"),
+		Client: api.NewClient(url, token), dir: dir, settings: settings,
 	}
 	c.undo = append(c.undo, func() error {
 		if s.Process != nil {
@@ -63,17 +91,7 @@ func (c *Cluster) NewScheduler(frameworkName string) (*Scheduler, error) {
 		}
 		return nil
 	})
-	return s, s.Configure(Settings{
-		"frameworkName":   frameworkName,
-		"mesosMaster":     strings.TrimPrefix(c.MesosURL, "http://"),
-		"resourceManager": strings.Join(c.Hadoop.URLs, ","),
-		"restApiHost":     "127.0.0.1",
-		"restApiPort":     ports.First,
-		"advertiseUrl":    url,
-		"stateDir":        filepath.Join(dir, "state"),
-		"tokenFile":       tokenFile,
-		"yarnEnvironment": c.Hadoop.Environment(),
-	})
+	return s, s.Configure(Settings{"restApiPort": ports.First, "advertiseUrl": url, "stateDir": s.StateDir})
 }
 
 // shippedSettings has the profiles and overheads of Apache Myriad's own file.
@@ -110,18 +128,24 @@ func (s *Scheduler) Configure(changes Settings) error {
 // Start runs `myriad serve` from the given binary, and returns once it is in
 // touch with both Mesos and YARN.
 func (s *Scheduler) Start(ctx context.Context, binary string) error {
-	process, err := host.StartChild("the scheduler", exec.Command(binary, "serve", "--config", s.ConfigPath),
-		filepath.Join(s.dir, "scheduler.log"))
-	if err != nil {
+	if err := s.Launch(binary); err != nil {
 		return err
 	}
-	s.Process = process
 	return s.Await(ctx, func(status *api.Status) error {
 		if !status.Mesos.Connected || !status.YARN.Connected {
 			return fmt.Errorf("its contact with Mesos is %+v, and with YARN %+v", status.Mesos, status.YARN)
 		}
 		return nil
 	})
+}
+
+// Launch is Start without the wait.
+func (s *Scheduler) Launch(binary string) error {
+	process, err := host.StartChild("the scheduler", exec.Command(binary, "serve", "--config", s.ConfigPath), filepath.Join(s.dir, "scheduler.log"))
+	if err == nil {
+		s.Process = process
+	}
+	return err
 }
 
 // Await returns once the scheduler's status passes the check.

@@ -3,10 +3,15 @@
 package mesos
 
 import (
+	"errors"
 	"time"
 
 	"myriad/internal/resources"
 )
+
+// ErrFailedOver means that another scheduler subscribed with the framework's ID.
+// Subscribing again would make the two take turns.
+var ErrFailedOver = errors.New("another scheduler has taken over this framework")
 
 // Event is something that happened in Mesos, or to the connection with it.
 type Event interface{ mesosEvent() }
@@ -107,6 +112,8 @@ type Status struct {
 	// Reason is Mesos's constant, such as REASON_AGENT_DRAINING; Message is free text.
 	Reason, Message string
 	Data            []byte
+	// Unhealthy is the executor's verdict, which reconciliation repeats.
+	Unhealthy bool
 	// UUID is set if Mesos repeats the status until it is acknowledged.
 	UUID []byte
 }
@@ -127,8 +134,11 @@ func (Status) mesosEvent()                {}
 func (OperationStatus) mesosEvent()       {}
 func (Message) mesosEvent()               {}
 
-// ReasonAgentDraining marks the statuses of tasks that DRAIN_AGENT has killed.
-const ReasonAgentDraining = "REASON_AGENT_DRAINING"
+// The marks of statuses that follow a DRAIN_AGENT, and of those that answer a Reconcile.
+const (
+	ReasonAgentDraining  = "REASON_AGENT_DRAINING"
+	ReasonReconciliation = "REASON_RECONCILIATION"
+)
 
 // TaskState is Mesos's name for a state.
 type TaskState string

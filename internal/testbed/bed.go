@@ -41,7 +41,7 @@ func Start(t T, options Options) *Bed {
 	cluster, err := devcluster.Start(t.Context(), options)
 	Check(t, err)
 	t.Cleanup(func() { Check(t, cluster.Close()) })
-	return &Bed{Cluster: cluster, Mesos: NewMesos(t, cluster.MesosURL), YARN: NewYARN(t, cluster.Hadoop.ActiveURL), t: t}
+	return &Bed{Cluster: cluster, Mesos: NewMesos(t, cluster.Masters.URL), YARN: NewYARN(t, cluster.Hadoop.ActiveURL), t: t}
 }
 
 // MesosBin returns the folder of the real Mesos under test, or "" for the stand-in.

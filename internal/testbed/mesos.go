@@ -2,7 +2,7 @@ package testbed
 
 import (
 	"context"
-	"io"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +12,7 @@ import (
 	"github.com/mesos/mesos-go/api/v1/lib/master"
 
 	"myriad/internal/devcluster/host"
+	"myriad/internal/mesos/operator"
 	"myriad/internal/mesos/wire"
 	"myriad/internal/resources"
 )
@@ -19,11 +20,11 @@ import (
 // Mesos asks a master through its operator API.
 type Mesos struct {
 	t   T
-	url string
+	url func() string
 }
 
-// NewMesos returns a view of the master at a base URL.
-func NewMesos(t T, url string) Mesos { return Mesos{t, url} }
+// NewMesos returns a view of the master whose base URL is given by url.
+func NewMesos(t T, url func() string) Mesos { return Mesos{t, url} }
 
 // Task is a Mesos task that has not completed.
 type Task struct {
@@ -47,9 +48,7 @@ func (t Task) Ports() resources.Ranges {
 // Tasks returns the tasks of all frameworks.
 func (m Mesos) Tasks() []Task {
 	m.t.Helper()
-	tasks, err := m.tasks(m.t.Context())
-	Check(m.t, err)
-	return tasks
+	return decodeTasks(m.call(&master.Call{Type: master.Call_GET_TASKS}).GetGetTasks())
 }
 
 // Leases returns the tasks that are placeholders.
@@ -58,9 +57,17 @@ func (m Mesos) Leases() []Task {
 	return slices.DeleteFunc(m.Tasks(), func(task Task) bool { return !task.IsLease() })
 }
 
-func (m Mesos) tasks(ctx context.Context) (tasks []Task, err error) {
-	response, err := m.try(ctx, &master.Call{Type: master.Call_GET_TASKS})
-	reply := response.GetGetTasks()
+// tasksOfAll fails unless the master has so many agents. A new one knows nothing of the tasks on the others.
+func (m Mesos) tasksOfAll(ctx context.Context, agents int) ([]Task, error) {
+	response, err := m.try(ctx, &master.Call{Type: master.Call_GET_STATE})
+	state := response.GetGetState()
+	if listed := len(state.GetGetAgents().GetAgents()); err == nil && listed < agents {
+		err = fmt.Errorf("%d of %d agents are registered", listed, agents)
+	}
+	return decodeTasks(state.GetGetTasks()), err
+}
+
+func decodeTasks(reply *master.Response_GetTasks) (tasks []Task) {
 	for _, task := range append(reply.GetPendingTasks(), reply.GetTasks()...) {
 		tasks = append(tasks, Task{
 			ID: task.TaskID.Value, FrameworkID: task.FrameworkID.Value, AgentID: task.AgentID.Value,
@@ -68,7 +75,7 @@ func (m Mesos) tasks(ctx context.Context) (tasks []Task, err error) {
 			Resources: wire.DecodeResources(task.Resources),
 		})
 	}
-	return tasks, err
+	return tasks
 }
 
 // Allocated returns what tasks and executors hold on all agents. Offers do not count.
@@ -118,15 +125,5 @@ func (m Mesos) call(call *master.Call) *master.Response {
 }
 
 func (m Mesos) try(ctx context.Context, call *master.Call) (*master.Response, error) {
-	response, err := wire.Post(ctx, host.HTTPClient, m.url+"/api/v1", nil, call)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, err
-	}
-	var reply master.Response
-	return &reply, reply.Unmarshal(body)
+	return operator.Ask(ctx, host.HTTPClient, m.url(), nil, call)
 }

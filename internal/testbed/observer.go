@@ -80,9 +80,9 @@ func (o *Observer) Stop() Observed {
 
 // round asks Mesos before and after YARN, and a task counts if it ran at either time.
 func (o *Observer) round(ctx context.Context, sinceLast time.Duration) {
-	before, beforeErr := o.bed.Mesos.tasks(ctx)
+	before, beforeErr := o.bed.Mesos.tasksOfAll(ctx, len(o.bed.Agents))
 	nodes, yarnErr := o.bed.YARN.Loads(ctx)
-	after, afterErr := o.bed.Mesos.tasks(ctx)
+	after, afterErr := o.bed.Mesos.tasksOfAll(ctx, len(o.bed.Agents))
 	if errors.Join(beforeErr, yarnErr, afterErr) != nil {
 		return
 	}

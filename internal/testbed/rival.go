@@ -30,7 +30,7 @@ type Framework struct {
 // empty. It acknowledges statuses, and passes on offers.
 func (b *Bed) Subscribe(name, id string, answer func(mesos.Offer) mesos.Call) *Framework {
 	b.t.Helper()
-	masters, err := master.ParseAddresses(b.MesosURL)
+	masters, err := master.ParseMasters(b.Masters.URL(), 0)
 	Check(b.t, err)
 	self, err := user.Current()
 	Check(b.t, err)
@@ -42,7 +42,7 @@ func (b *Bed) Subscribe(name, id string, answer func(mesos.Offer) mesos.Call) *F
 	subscribed, once := make(chan string, 1), sync.Once{}
 	running.Go(func() {
 		// It ends with ctx, a teardown or a failover, all of which are the test's doing.
-		_ = f.Run(ctx, id, func(event mesos.Event) {
+		_ = f.Run(ctx, id, func() error { return nil }, func(event mesos.Event) {
 			switch event := event.(type) {
 			case mesos.Subscribed:
 				once.Do(func() { subscribed <- event.FrameworkID })

@@ -1,7 +1,10 @@
 package yarn
 
 // Request is a question for the ResourceManager. Each gets one Answer.
-type Request interface{ yarnRequest() }
+type Request interface {
+	// Changes reports whether it is more than a reading.
+	Changes() bool
+}
 
 // Answer is the outcome of a Request.
 type Answer interface{ yarnAnswer() }
@@ -64,10 +67,18 @@ type Tracked struct {
 	Problem    string
 }
 
-func (Look) yarnRequest()       {}
-func (Survey) yarnRequest()     {}
-func (Beat) yarnRequest()       {}
-func (Unregister) yarnRequest() {}
-func (Seen) yarnAnswer()        {}
-func (Surveyed) yarnAnswer()    {}
-func (Tracked) yarnAnswer()     {}
+// Changes is true with a resize.
+func (l Look) Changes() bool { return l.Resize != nil }
+
+// Changes is false.
+func (Survey) Changes() bool { return false }
+
+// Changes is true, as it may register the anchor.
+func (Beat) Changes() bool { return true }
+
+// Changes is true.
+func (Unregister) Changes() bool { return true }
+
+func (Seen) yarnAnswer()     {}
+func (Surveyed) yarnAnswer() {}
+func (Tracked) yarnAnswer()  {}

@@ -15,6 +15,7 @@ const (
 	containerMinimumKey = "yarn.resource-types.memory-mb.minimum-allocation"
 	continuousKey       = "yarn.scheduler.fair.continuous-scheduling-enabled"
 	placementKey        = "yarn.resourcemanager.placement-constraints.handler"
+	recoveryKey         = "yarn.resourcemanager.recovery.enabled"
 	adminsKey           = "yarn.admin.acl"
 )
 
@@ -140,6 +141,23 @@ func (s *Setup) Findings() []Finding {
 		fmt.Sprintf("%s does not name the user %s, and unless one of its groups does, pending containers are hidden and no node grows", adminsKey, s.User),
 		map[string]string{adminsKey: strings.TrimSpace(strings.TrimPrefix(users+","+s.User, ",") + " " + groups)})
 	return findings
+}
+
+// OutageRisks returns what an absence of the ResourceManager, or of every scheduler, would cost
+// beyond a pause in scaling. fixed is the largest node that an elastic cluster always has.
+func (s *Setup) OutageRisks(elastic bool, fixed Size) (risks []Finding) {
+	if s.Unreadable != "" {
+		return nil
+	}
+	if !s.is(recoveryKey, "true") {
+		risks = append(risks, Finding{Text: "a restart of the ResourceManager ends every application", Cure: map[string]string{recoveryKey: "true"}})
+	}
+	if largest := s.LargestContainer(); elastic && !fixed.Holds(largest) {
+		risks = append(risks, Finding{Text: fmt.Sprintf("if no scheduler runs for %s, or while the ResourceManager restarts, YARN loses the anchors "+
+			"and refuses containers that are larger than its largest node; run standbys with haEnabled, "+
+			"and keep a node of at least %s through nmInstances or an autoscale min", s.Expiry(), largest)})
+	}
+	return risks
 }
 
 // Obstacle says what rules a feature out, or is empty if nothing does.

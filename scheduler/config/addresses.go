@@ -7,8 +7,11 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"myriad/internal/zookeeper"
 )
 
 var hostName = regexp.MustCompile(`^\w[\w.-]*$`)
@@ -47,12 +50,10 @@ func commaList(text string, parseItem parse[string]) ([]string, error) {
 	return items, nil
 }
 
-const zkScheme = "zk://"
-
 func masters(text string) ([]string, error) {
-	if strings.HasPrefix(text, zkScheme) {
+	if strings.HasPrefix(text, zookeeper.Scheme) {
 		url, err := zooKeepers(text)
-		if err == nil && !strings.Contains(strings.TrimRight(withoutCredentials(url), "/"), "/") {
+		if err == nil && zookeeper.Parse(url).Path == "" {
 			err = fmt.Errorf("%s has no path; end it as the masters' --zk does, such as in /mesos", quote(text))
 		}
 		return []string{url}, err
@@ -69,20 +70,18 @@ func masters(text string) ([]string, error) {
 	})
 }
 
-func withoutCredentials(zkURL string) string {
-	return strings.TrimPrefix(zkURL[strings.LastIndex(zkURL, "@")+1:], zkScheme)
-}
+var nodePath = regexp.MustCompile(`^(/\.*[^/.\pC][^/\pC]*)*$`)
 
 // zooKeepers checks [zk://][user:password@]host[:port],...[/path].
 func zooKeepers(text string) (string, error) {
-	servers, _, _ := strings.Cut(withoutCredentials(text), "/")
-	_, err := commaList(servers, func(server string) (string, error) {
-		if !isHostPort(server) && !isHost(server) {
-			return "", errors.New("does not list ZooKeeper servers; write them as zk1.example:2181,zk2.example:2181")
-		}
-		return server, nil
-	})
-	return text, err
+	address := zookeeper.Parse(text)
+	if slices.ContainsFunc(address.Servers, func(server string) bool { return !isHostPort(server) }) {
+		return "", errors.New("does not list ZooKeeper servers; write them as zk1.example:2181,zk2.example:2181")
+	}
+	if !nodePath.MatchString(address.Path) {
+		return "", errors.New("has a path that ZooKeeper does not take; write one such as /mesos")
+	}
+	return text, nil
 }
 
 // baseURL turns host:port or a URL into a URL that paths can be added to.

@@ -30,6 +30,7 @@ type Config struct {
 	RequireToken bool
 	TokenFile    string
 	StateDir     string
+	HA           HA
 
 	Profiles      []profiles.Profile // in the file's order
 	NMInstances   map[string]int
@@ -37,6 +38,7 @@ type Config struct {
 	Overhead      profiles.Overhead
 	JVMOpts       string
 	LaunchTimeout time.Duration
+	Healing       Healing
 	Environment   map[string]string
 	// Ports is by Hadoop property, as the file spells it.
 	Ports map[string]placement.Port
@@ -67,10 +69,6 @@ type Inert struct {
 	NativeLibrary string
 	ExecutorPath  string
 	SuperUser     string
-
-	HAEnabled   bool
-	ZKServers   string
-	ZKTimeoutMS int
 
 	NMCgroups     bool
 	CgroupEnabled bool

@@ -101,6 +101,7 @@ func TestAFaultyMasterIsNamed(t *testing.T) {
 		"a:5050 b:5050":        "…is not host:port",
 		"https://a:5050":       "…is not host:port",
 		"zk://a:2181":          "…has no path",
+		"zk://a/x/../mesos":    "…has a path that ZooKeeper does not take",
 		"zk:///mesos":          "…does not list ZooKeeper servers",
 		"[zk://a/mesos, b:50]": "…give that URL alone",
 		"[~]":                  "…fill one in",
@@ -138,7 +139,7 @@ func TestAKeyWithoutEffectIsNoted(t *testing.T) {
 			got = append(got, note.Key)
 		}
 	}
-	wantEqual(t, got, strings.Fields(`mesosMaster frameworkSuperUser checkpoint! nativeLibrary! haEnabled zkServers zkTimeout
+	wantEqual(t, got, strings.Fields(`frameworkSuperUser checkpoint! nativeLibrary!
 		cgroupEnabled cgroupPath servedConfigPath servedBinaryPath nodemanager.cgroups
 		executor.path! executor.nodeManagerUri executor.configUri executor.jvmUri containerInfo services
 		services.job.history.taskName! services.job.history.jvmOpts! services.job.history.taskFactoryImplName!`))
@@ -188,4 +189,11 @@ func TestAFileBeyondALimitIsRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantRemarks(t, faultsOf(test.text), "myriad.yml…"+test.want) })
 	}
+}
+
+func TestAZooKeeperTimeoutInSecondsIsReplacedAndNoted(t *testing.T) {
+	c := mustParse(t, minimal+"zkTimeout: 20\nframeworkName: a/b\nzkServers: u:hunter2@zk.example/site")
+	wantRemarks(t, c.Notes, "…zkTimeout: 20 is replaced by 20000")
+	wantEqual(t, c.HA.TimeoutMS, 20_000)
+	wantEqual(t, c.ZooKeeperRoot().String(), "zk://zk.example:2181/site/myriad/a%2Fb")
 }

@@ -74,6 +74,8 @@ func TestThreeKeysAreEnoughAndStartNoNode(t *testing.T) {
 		Profiles:         []profiles.Profile{{Name: "small", VCores: 2, MemMB: 2048}, {Name: "medium", VCores: 4, MemMB: 4096}},
 		NMInstances:      map[string]int{},
 		Overhead:         profiles.Overhead{NodeManager: amount(1, 2252.8), ExecutorMemMB: resources.FromFloat(281.6)},
+		HA:               HA{Servers: "localhost:2181", TimeoutMS: 20_000},
+		Healing:          Healing{UnreachableAfter: 5 * time.Minute, UnhealthyAfter: 5 * time.Minute, BudgetPercent: 10},
 		LaunchTimeout:    5 * time.Minute,
 		Environment:      map[string]string{"YARN_HOME": "/opt/hadoop"},
 		MaxCPUs:          resources.Units(24), MaintenanceLead: time.Hour,
@@ -86,6 +88,8 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 	got := mustParse(t, readFile(t, "testdata/every-key.yml"))
 	got.Notes = nil
 	wantEqual(t, got, &Config{
+		HA:            HA{Enabled: true, Servers: "myriad:hunter2@zk1.example:2181", Named: true, TimeoutMS: 15000},
+		Healing:       Healing{UnreachableAfter: 2 * time.Minute, UnhealthyAfter: 3 * time.Minute, BudgetPercent: 25},
 		MesosMaster:   "zk://mesos:hunter2@zk1.example:2181,zk2.example:2181/mesos",
 		FrameworkName: "analytics", FrameworkRole: "eng/yarn", FrameworkUser: "yarn", FailoverTimeout: 2 * time.Hour,
 		MesosPrincipal: "analytics", MesosSecretFile: "/etc/myriad/secret",
@@ -108,7 +112,6 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Environment: map[string]string{"YARN_HOME": "/opt/hadoop", "S3_ACCESS": "hunter2"},
 		Inert: Inert{
 			NativeLibrary: "/opt/lib/libmesos.so", ExecutorPath: "ftp://deploy:hunter2@files.example/executor.jar", SuperUser: "root",
-			HAEnabled: true, ZKServers: "myriad:hunter2@zk1.example:2181", ZKTimeoutMS: 15000,
 			NMCgroups: true, CgroupEnabled: true, CgroupPath: "/cgroup",
 			NodeManagerURI:   "https://deploy:hunter2@files.example/hadoop.tgz",
 			ConfigURI:        "https://files.example/config.tgz?signature=hunter2",

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ func defaults() *Config {
 		APIPort:         8192,
 		RequireToken:    true,
 		LaunchTimeout:   5 * time.Minute,
+		Healing:         Healing{UnreachableAfter: 5 * time.Minute, BudgetPercent: 10},
+		HA:              HA{Servers: "localhost:2181", TimeoutMS: defaultZKTimeoutMS},
 		NMInstances:     map[string]int{},
 		Overhead: profiles.Overhead{
 			NodeManager:   resources.Amount{CPUs: resources.Units(1), MemMB: resources.FromFloat(2048 * 1.1)},
@@ -45,7 +48,7 @@ var (
 // schema lists every key, bound to the fields of c. To add one, add its field,
 // a row here, any default above, and a row in docs/configuration.md.
 func (c *Config) schema() []key {
-	return append([]key{
+	return slices.Concat([]key{
 		several("mesosMaster", func(all []string) { c.MesosMaster = strings.Join(all, ",") }, masters).
 			shownAs(func() any { return maskURIs(c.MesosMaster) }).required("master.example:5050"),
 		several("resourceManager", func(all []string) { c.ResourceManagers = all }, resourceManagers).
@@ -71,6 +74,7 @@ func (c *Config) schema() []key {
 		scalar("rebalancerEnabled", &c.Rebalancer, boolean).notListed(), // its name in the API of 0.3 and later
 		scalar("launchTimeout", &c.LaunchTimeout, duration(time.Second)),
 		scalar("maintenanceLead", &c.MaintenanceLead, duration(0)),
+		c.Healing.key(),
 		c.Elastic.key(),
 		c.autoscaleKey(),
 		section("nodemanager", append([]key{
@@ -86,7 +90,7 @@ func (c *Config) schema() []key {
 		}, c.Inert.executorKeys()...)...).publicAs("myriadExecutorConfiguration"),
 		table("yarnEnvironment", &c.Environment, variableName, anyText).
 			shownAs(func() any { return maskEnvironment(c.Environment) }).required("{YARN_HOME: /opt/hadoop}"),
-	}, c.Inert.keys()...)
+	}, c.HA.keys(), c.Inert.keys())
 }
 
 func profileKeys(p *profiles.Profile) []key {

@@ -8,7 +8,6 @@ import (
 
 // What happens in place of each feature that this release lacks.
 const (
-	withoutHA       = "one scheduler runs, and keeps its state under stateDir"
 	withoutCgroups  = "YARN's containers get no cgroups of their own"
 	withoutFetching = "Hadoop, its configuration and Java must be installed on every agent"
 )
@@ -16,8 +15,6 @@ const (
 func inertDefaults() Inert {
 	return Inert{
 		NativeLibrary: "/usr/local/lib/libmesos.so",
-		ZKServers:     "localhost:2181",
-		ZKTimeoutMS:   20_000,
 		CgroupPath:    "/sys/fs/cgroup",
 		Container:     Container{Network: "HOST"},
 	}
@@ -27,9 +24,6 @@ func (in *Inert) keys() []key {
 	return []key{
 		scalar("nativeLibrary", &in.NativeLibrary, oneLine).noEffect("Myriad speaks HTTP to Mesos and loads no library"),
 		scalar("frameworkSuperUser", &in.SuperUser, userName).notYet("nothing runs as a superuser"),
-		scalar("haEnabled", &in.HAEnabled, boolean).publicAs("haenabled").notYet(withoutHA),
-		scalar("zkServers", &in.ZKServers, zooKeepers).masked(maskURIs).notYet(withoutHA),
-		scalar("zkTimeout", &in.ZKTimeoutMS, whole[int]("milliseconds", 0, math.MaxInt32)).notYet(withoutHA),
 		scalar("cgroupEnabled", &in.CgroupEnabled, boolean).notYet(withoutCgroups),
 		in.cgroupPathKey(),
 		scalar("servedConfigPath", &in.ServedConfigPath, oneLine).notYet(withoutFetching),

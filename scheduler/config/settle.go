@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"myriad/internal/zookeeper"
 	"myriad/profiles"
 )
 
@@ -31,6 +32,7 @@ func (c *Config) settle(r *reader) {
 	c.settleAutoscale(r)
 	c.checkYARNHome(r)
 	c.settlePaths(r)
+	c.Healing.UnhealthyAfter = cmp.Or(c.Healing.UnhealthyAfter, c.LaunchTimeout)
 	if c.FailoverTimeout < shortestFailover {
 		r.at("frameworkFailoverTimeout").note("%s is replaced by a week: under a minute, restarting the scheduler would end every NodeManager",
 			shortDuration(c.FailoverTimeout))
@@ -42,12 +44,8 @@ func (c *Config) settle(r *reader) {
 }
 
 func (c *Config) checkMesos(r *reader) {
-	switch master := r.at("mesosMaster"); {
-	case !strings.Contains(c.MesosMaster, zkScheme):
-	case len(master.entries) > 1:
+	if master := r.at("mesosMaster"); strings.Contains(c.MesosMaster, zookeeper.Scheme) && len(master.entries) > 1 {
 		master.fault("has a zk:// URL in a list; give that URL alone, or only host:port addresses")
-	default:
-		master.note("a zk:// URL has no effect in this release: myriad serve needs the masters as host:port, with commas between")
 	}
 	if c.MesosSecretFile != "" && c.MesosPrincipal == "" {
 		r.at("mesosAuthenticationSecretFilename").note("has no effect without mesosAuthenticationPrincipal")

@@ -37,6 +37,7 @@ func TestPublicHasApacheMyriadsNamesAndPlainValues(t *testing.T) {
 		"mesosAuthenticationPrincipal": null, "mesosAuthenticationSecretFilename": null,
 		"servedConfigPath": null, "servedBinaryPath": null,
 		"cgroupEnabled": false, "cgroupPath": "/sys/fs/cgroup", "haenabled": false,
+		"healing": {"unreachableAfter": 300, "unhealthyAfter": 300, "budgetPercent": 10},
 		"serviceConfigurations": {"sleeper": {
 			"jvmMaxMemoryMB": 281.6, "cpus": 0.1, "jvmOpts": null, "ports": {}, "taskFactoryImplName": null,
 			"envSettings": null, "taskName": null, "maxInstances": 2, "command": "sleep 3600", "serviceOpts": null}},

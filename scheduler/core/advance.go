@@ -11,11 +11,7 @@ import (
 const (
 	firstBackOff   = time.Second
 	longestBackOff = 5 * time.Minute
-	// A node that was active for this long has proved that its kind works.
-	provenAfter   = 10 * time.Minute
-	agentsAvoided = 5
-	// Most partitions heal sooner, and the node then goes on with its work.
-	replaceUnreachableAfter = 5 * time.Minute
+	agentsAvoided  = 5
 
 	firstKillRepeat   = 2 * time.Second
 	longestKillRepeat = 30 * time.Second
@@ -38,17 +34,13 @@ func (c *Core) advance(t *task) {
 	case Staging, Starting:
 		c.advanceStart(t)
 	case Active:
-		if t.yarn.known && !t.yarn.node.Running() {
-			c.fire(t, unlisted)
-		}
+		c.advanceActive(t)
 	case Draining:
 		c.advanceDrain(t)
 	case Stopping:
 		c.advanceStop(t)
 	case Unreachable:
-		if t.Leave == nil && c.reached(t, t.Since.Add(replaceUnreachableAfter)) {
-			c.replace(t, fmt.Sprintf("its agent was unreachable for %s", replaceUnreachableAfter))
-		}
+		c.advanceUnreachable(t)
 	case Releasing:
 		c.advanceRelease(t)
 		return
@@ -61,14 +53,17 @@ func (c *Core) advance(t *task) {
 }
 
 func (c *Core) advanceStart(t *task) {
-	if t.yarn.node.Running() && c.fire(t, listed) {
+	if t.fit() && c.fire(t, listed) {
 		return
 	}
 	// While either is out of sight the node may well be fine, and another would do no better.
 	if !c.mesos.Connected || t.YARNNodeID != "" && !c.survey.link.Connected {
 		return
 	}
-	if c.reached(t, latest(t.Since, c.reconciler.since, c.survey.since).Add(c.settings.LaunchTimeout)) {
+	since := latest(t.Since, c.reconciler.since, c.survey.since)
+	if t.Served {
+		c.advanceIllness(t, since)
+	} else if c.reached(t, since.Add(c.settings.LaunchTimeout)) {
 		c.restart(t, fmt.Sprintf("not active after %s: %s", c.settings.LaunchTimeout, c.startReason(t)))
 	}
 }
@@ -117,8 +112,8 @@ func (c *Core) replace(t *task, cause string) *task {
 		return nil
 	}
 	retry := Retry{Cause: fmt.Sprintf("on %s: %s", t.Launch.Host, cause)}
-	if proven := t.State == Active && c.now.Sub(t.Since) >= provenAfter; t.Retry != nil && !proven {
-		retry.Failures, retry.Agents = t.Retry.Failures, t.Retry.Agents
+	if t.Retry != nil {
+		retry.Failures, retry.Agents, retry.Healing = t.Retry.Failures, t.Retry.Agents, t.Retry.Healing
 	}
 	retry.NotBefore = c.now.Add(doubled(firstBackOff, retry.Failures, longestBackOff))
 	retry.Failures++

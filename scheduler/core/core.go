@@ -2,8 +2,8 @@
 // clock and starts no goroutine.
 //
 // The caller passes in events and commands, each with the time, and then takes
-// the Effects. It must store their changes before it sends anything or answers
-// a command. If it cannot, it drops the Core and builds one from the store.
+// the Effects. It carries those out before it answers a command. If they cannot
+// be stored, it drops the Core and builds one from the store.
 //
 // Events only record facts. What follows from a task's facts is decided in one
 // place, advance, so a lost message or a restart needs no path of its own.
@@ -32,6 +32,9 @@ type Settings struct {
 	NMInstances                    map[string]int
 	Rebalancer                     bool
 	LaunchTimeout                  time.Duration
+	Healing                        Healing
+	// Shared means that standbys share the store, which is then ZooKeeper.
+	Shared bool
 
 	Linger, Term time.Duration
 	// Cap bounds the sum of all nodes' profiles and leases.
@@ -45,16 +48,6 @@ type Settings struct {
 	Ports map[string]placement.Port
 	// NodeManager holds what all NodeManagers' tasks have in common.
 	NodeManager nmtask.Config
-}
-
-// Effects is what the caller is to do, in the order of the fields.
-type Effects struct {
-	Store Changes
-	Mesos []mesos.Call
-	YARN  []yarn.Request
-	View  ViewChanges
-	// Wake is when to call Effects again, if nothing happens before.
-	Wake time.Time
 }
 
 // Core is the state of one framework. It is not safe for concurrent use.
@@ -73,6 +66,8 @@ type Core struct {
 	// holders has the nodes with a reservation, by its ID, and releasing counts those in that state.
 	holders   map[string]*task
 	releasing int
+	// mending counts the nodes that take a place in the healing budget.
+	mending int
 	// lastRPCPort is by agent.
 	lastRPCPort map[string]uint64
 	// taken is what Mesos holds for YARN's containers.
@@ -112,11 +107,14 @@ type Core struct {
 type task struct {
 	Task
 	touched, changed, unsaved bool
-	// These are 1 while the task counts in Core.taken, Core.staying and Core.releasing.
-	takes, stays, frees int
-	timer               timer
+	// These are 1 while the task counts in Core.taken, Core.staying, Core.releasing and Core.mending.
+	takes, stays, frees, heals int
+	timer                      timer
 	// outcome says how a task that is gone ended.
 	outcome string
+
+	// hung means that the NodeManager does not answer its executor.
+	hung, overBudget bool
 
 	queued          *queued
 	yarn            nodeWatch
@@ -147,7 +145,7 @@ func New(settings Settings, stored Stored, random io.Reader, now time.Time) *Cor
 		settings: settings, random: random, dice: rand.New(rand.NewChaCha8(seed)), now: now, framework: stored.Framework,
 		tasks: map[string]*task{}, onAgent: map[string][]*task{}, wanted: map[string]int{}, staying: map[yarn.Size]int{},
 		queue: newQueue(), offers: offerFlow{tried: map[string]bool{}}, survey: newSurvey(),
-		holders: map[string]*task{}, lastRPCPort: map[string]uint64{},
+		reconciler: reconciler{unanswered: map[string]string{}}, holders: map[string]*task{}, lastRPCPort: map[string]uint64{},
 		mesos:  Link{Problem: "not subscribed yet"},
 		agents: map[string]*agent{}, anchors: newAnchors(settings.FrameworkName), scalers: newScalers(settings, now),
 	}
@@ -158,10 +156,14 @@ func New(settings Settings, stored Stored, random io.Reader, now time.Time) *Cor
 		c.serial = max(c.serial, record.Serial)
 		t := c.add(record)
 		// A resize may have been under way when the process ended.
-		t.yarn.doubted = t.Leave != nil || t.Profile.Elastic() && t.YARNNodeID != ""
+		if t.Leave != nil || t.Profile.Elastic() && t.YARNNodeID != "" {
+			t.yarn.doubt()
+		}
 		t.work.needed = c.scales()
 	}
 	c.seed()
+	// A store that takes no writes has to show that before a SUBSCRIBE leaves a framework behind.
+	c.saveFramework()
 	return c
 }
 
@@ -241,24 +243,32 @@ func (c *Core) save(t *task) {
 // recount keeps the cluster's counts in step with the task's record.
 func (c *Core) recount(t *task) {
 	// What is unreachable may stay so for weeks, and must not keep its replacement under the cap.
-	takes := 0
-	if t.Launch != nil && t.State != Gone && t.State != Unreachable {
-		takes = 1
-	}
-	stays := 0
-	if t.Lease == nil && t.State == Active && t.Leave == nil {
-		stays = 1
-	}
+	takes := one(t.Launch != nil && t.State != Gone && t.State != Unreachable)
+	stays := one(t.Lease == nil && t.State == Active && t.Leave == nil)
+	frees, heals := one(t.State == Releasing), one(t.mends())
 	c.taken = c.taken.Plus(t.ownSize().Times(takes - t.takes))
 	if stays != t.stays {
 		c.staying[t.baseSize()] += stays - t.stays
 	}
-	frees := 0
-	if t.State == Releasing {
-		frees = 1
-	}
 	c.releasing += frees - t.frees
-	t.takes, t.stays, t.frees = takes, stays, frees
+	c.mending += heals - t.heals
+	t.takes, t.stays, t.frees, t.heals = takes, stays, frees, heals
+}
+
+func one(counts bool) int {
+	if counts {
+		return 1
+	}
+	return 0
+}
+
+// Stored returns what the store holds, if no event has come since the last Effects.
+func (c *Core) Stored() Stored {
+	stored := Stored{Framework: c.framework, Tasks: make([]Task, 0, len(c.tasks))}
+	for _, t := range c.tasks {
+		stored.Tasks = append(stored.Tasks, t.Task)
+	}
+	return stored
 }
 
 func (c *Core) saveFramework() { c.out.Store.Framework = new(c.framework) }

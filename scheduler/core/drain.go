@@ -38,8 +38,12 @@ func (w *workWatch) hosts(appID string) bool {
 
 func (c *Core) askForWork(t *task) {
 	if c.mesos.Connected && c.attempt(t, &t.work.asks, firstWorkAsk, longestWorkAsk) {
-		c.call(mesos.Message{AgentID: t.Launch.AgentID, ExecutorID: t.Launch.Executor.ID, Data: []byte("{}")})
+		c.call(workRequest(t))
 	}
+}
+
+func workRequest(t *task) mesos.Message {
+	return mesos.Message{AgentID: t.Launch.AgentID, ExecutorID: t.Launch.Executor.ID, Data: []byte("{}")}
 }
 
 func (c *Core) handleReport(t *task, data []byte) {

@@ -13,6 +13,8 @@ const (
 	EventLease       = "lease"
 	EventReservation = "reservation"
 	EventAnchors     = "anchors"
+	EventHealing     = "healing"
+	EventRecovery    = "recovery"
 )
 
 // Event is a decision or an incident that operators may want to look up later.

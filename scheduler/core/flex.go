@@ -61,6 +61,9 @@ func (c *Core) FlexUp(now time.Time, flex Flex) (Flexed, error) {
 	if size := len(fmt.Sprint(flex.Constraints, profile.Constraints)) * flex.Instances; size > maxConstraintBytesPerCall {
 		return Flexed{}, fmt.Errorf("the constraints of %d nodes would take %d bytes, over the limit of %d; shorten them", flex.Instances, size, maxConstraintBytesPerCall)
 	}
+	if size := len(fmt.Sprint(flex.Constraints)); c.settings.Shared && size > maxSharedConstraintBytes {
+		return Flexed{}, fmt.Errorf("the constraints take %d bytes, over the limit of %d with haEnabled; shorten them", size, maxSharedConstraintBytes)
+	}
 	flexed := Flexed{Wanted: c.wanted[profile.Name]}
 	for range flex.Instances {
 		flexed.Nodes = append(flexed.Nodes, c.addPending(Task{Profile: profile, Constraints: flex.Constraints, Strategy: flex.Strategy}).ID)
@@ -68,8 +71,8 @@ func (c *Core) FlexUp(now time.Time, flex Flex) (Flexed, error) {
 	return flexed, nil
 }
 
-// Every node's record holds its constraints.
-const maxConstraintBytesPerCall = 64 << 20
+// Every node's record holds its constraints, and in ZooKeeper a record has under 1 MiB.
+const maxConstraintBytesPerCall, maxSharedConstraintBytes = 64 << 20, 64 << 10
 
 // FlexDown dismisses up to the given number of nodes, those first whose loss
 // costs least by the given survey or else the latest.
@@ -122,7 +125,7 @@ func (c *Core) check(flex Flex) (placement.Constraints, error) {
 
 // addPending completes the record of a new node.
 func (c *Core) addPending(record Task) *task {
-	record.ID = nodePrefix + record.Profile.Name + "." + c.newUUID()
+	record.ID = NodeID(record.Profile.Name, c.newUUID())
 	record.State, record.Since = Pending, c.now
 	if record.Origin == "" {
 		c.serial++
@@ -132,6 +135,9 @@ func (c *Core) addPending(record Task) *task {
 	c.save(t)
 	return t
 }
+
+// NodeID returns the ID of a node's task.
+func NodeID(profile, uuid string) string { return nodePrefix + profile + "." + uuid }
 
 func (c *Core) newUUID() string { return uuid.Must(uuid.NewRandomFromReader(c.random)).String() }
 
@@ -146,7 +152,6 @@ func (c *Core) seed() {
 		}
 	}
 	c.framework.Seeded = true
-	c.saveFramework()
 }
 
 func (c *Core) rebalance() {

@@ -9,7 +9,7 @@ const (
 	Pending State = "pending"
 	// Staging tasks have been handed to Mesos.
 	Staging State = "staging"
-	// Starting nodes have a process, but YARN does not list them as RUNNING.
+	// Starting nodes have a process, but YARN does not list them as RUNNING, or it hangs.
 	Starting State = "starting"
 	// Active nodes are RUNNING in YARN.
 	Active State = "active"
@@ -32,7 +32,7 @@ const (
 	launched   trigger = "launched"   // an offer was accepted for it
 	running    trigger = "running"    // Mesos reports that it runs
 	listed     trigger = "listed"     // YARN lists it as RUNNING
-	unlisted   trigger = "unlisted"   // YARN no longer does
+	unlisted   trigger = "unlisted"   // YARN no longer does, or it hangs
 	dismissed  trigger = "dismissed"  // it is no longer wanted
 	recalled   trigger = "recalled"   // it is wanted after all
 	released   trigger = "released"   // nothing speaks against killing it
@@ -63,7 +63,8 @@ func (c *Core) fire(t *task, cause trigger) bool {
 	if next == Gone && t.Reservation != nil {
 		next = Releasing
 	}
-	t.State, t.Since = next, c.now
+	t.Served = t.Served || t.State == Active && t.Lease == nil
+	t.State, t.Since, t.overBudget = next, c.now, false
 	c.save(t)
 	return true
 }

@@ -62,6 +62,9 @@ func (c *Core) handleSubscribed(event mesos.Subscribed) {
 // handleRemoved starts over under a new ID, unless the removal was asked for.
 func (c *Core) handleRemoved() {
 	c.mesos, c.offers.unanswered = Link{Problem: "Mesos has removed the framework"}, nil
+	if !c.framework.TearingDown {
+		c.record(Event{Kind: EventRecovery, Text: "Mesos has removed the framework " + c.framework.ID + "; registering afresh"})
+	}
 	c.framework.ID = ""
 	c.saveFramework()
 	for _, t := range c.sorted(isLaunched) {
@@ -91,6 +94,8 @@ func (c *Core) handleStatus(status mesos.Status) {
 		}
 		c.end(t, describe(status))
 	case status.State == mesos.TaskUnreachable:
+		// An agent that returns says nothing of a task that never reached it.
+		c.reconciler.unanswered[t.ID] = t.Launch.AgentID
 		if c.fire(t, cutOff) {
 			t.yarn.forget()
 		}
@@ -100,7 +105,23 @@ func (c *Core) handleStatus(status mesos.Status) {
 	case status.State == mesos.TaskRunning:
 		c.confirmReservation(t)
 		c.fire(t, running)
-		c.learnName(t, decodeReport(status.Data).NodeID)
+		c.noteRunning(t, status)
+	}
+}
+
+// noteRunning takes what the executor says of its NodeManager.
+func (c *Core) noteRunning(t *task, status mesos.Status) {
+	if t.Lease != nil {
+		return
+	}
+	if t.hung != status.Unhealthy {
+		t.hung = status.Unhealthy
+		c.touch(t)
+	}
+	c.learnName(t, decodeReport(status.Data).NodeID)
+	// Mesos repeats no data, and a state that was restored may be older than the name.
+	if t.YARNNodeID == "" && status.Reason == mesos.ReasonReconciliation {
+		c.call(workRequest(t))
 	}
 }
 
@@ -149,7 +170,7 @@ func (c *Core) adopt(status mesos.Status) *task {
 	// What Mesos holds for it is not known, so it counts as having no size.
 	record := Task{
 		ID: status.TaskID, State: Stopping, Since: c.now, Launch: &Launch{AgentID: status.AgentID},
-		Leave: &Leave{Cause: "it ran although it had been given up", Final: true},
+		Leave: &Leave{Cause: "it runs, but the state has no record of it", Final: true},
 	}
 	if strings.HasPrefix(record.ID, nmtask.PlaceholderPrefix) {
 		record.Lease = &Lease{}
@@ -157,6 +178,7 @@ func (c *Core) adopt(status mesos.Status) *task {
 		c.serial++
 		record.Origin, record.Serial, record.Launch.Executor.ID = record.ID, c.serial, executorID(record.ID)
 		record.Profile.Name = strings.TrimPrefix(record.ID[:max(strings.LastIndexByte(record.ID, '.'), 0)], nodePrefix)
+		c.record(Event{Kind: EventRecovery, Profile: record.Profile.Name, Nodes: []string{record.ID}, Text: "draining " + record.ID + ": " + record.Leave.Cause})
 	}
 	t := c.add(record)
 	c.save(t)

@@ -2,9 +2,12 @@ package core
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 	"time"
 
+	"myriad/executor/nmtask"
 	"myriad/internal/mesos"
 	"myriad/internal/resources"
 	"myriad/internal/yarn"
@@ -19,13 +22,16 @@ type Stored struct {
 	Tasks     []Task
 }
 
+// Empty reports whether there is nothing that a cluster could go on from.
+func (s Stored) Empty() bool { return s.Framework.ID == "" && len(s.Tasks) == 0 }
+
 // Changes is an update of Stored, to be made whole or not at all.
 type Changes struct {
 	// Wipe drops everything, and comes alone.
-	Wipe      bool
-	Framework *Framework
-	Put       []Task
-	Delete    []string
+	Wipe      bool       `json:"wipe,omitempty"`
+	Framework *Framework `json:"framework,omitempty"`
+	Put       []Task     `json:"put,omitempty"`
+	Delete    []string   `json:"delete,omitempty"`
 }
 
 // Empty reports whether there is nothing to store.
@@ -61,13 +67,35 @@ type Task struct {
 
 	State State     `json:"state"`
 	Since time.Time `json:"since"`
-	// Retry is set on a replacement.
+	// Served is set once the node has been active, and then something else.
+	Served bool `json:"served,omitempty"`
+	// Retry is set on a replacement, until it has proved to work.
 	Retry *Retry `json:"retry,omitempty"`
 	// Launch is set once the task has left Pending.
 	Launch     *Launch `json:"launch,omitempty"`
 	YARNNodeID string  `json:"yarnNodeId,omitempty"`
 	// Leave is set once the task is no longer wanted.
 	Leave *Leave `json:"leave,omitempty"`
+}
+
+// Check says what is wrong with a record that the core could not have written.
+func (t *Task) Check() error {
+	launched := t.State != Pending && t.State != Releasing
+	switch {
+	case t.ID == "":
+		return errors.New("it has no ID")
+	case transitions[t.State] == nil:
+		return fmt.Errorf("its state %.100q is unknown", t.State)
+	case launched && t.Launch == nil, !launched && t.Lease != nil, t.State == Pending && t.Launch != nil:
+		return fmt.Errorf("its launch does not go with the state %s", t.State)
+	case t.Leave == nil && (t.State == Draining || t.State == Stopping || t.State == Releasing):
+		return fmt.Errorf("it is %s, but not leaving", t.State)
+	case t.State == Pending && t.Reservation != nil && t.Retry == nil:
+		return errors.New("it has a reservation, but no predecessor")
+	case t.Launch != nil && len(t.Launch.Ports) != 0 && len(t.Launch.Ports) != len(nmtask.PortProperties):
+		return fmt.Errorf("it has %d ports", len(t.Launch.Ports))
+	}
+	return nil
 }
 
 // Compare orders tasks by age, a replacement taking its predecessor's place.
@@ -105,6 +133,8 @@ type Retry struct {
 	Agents    []string  `json:"agents,omitempty"`
 	Cause     string    `json:"cause"`
 	NotBefore time.Time `json:"notBefore"`
+	// Healing means that one of them fell ill, and that this one has its place in the budget.
+	Healing bool `json:"healing,omitempty"`
 }
 
 // Launch is what Mesos was asked for.

@@ -80,12 +80,13 @@ func (c *Core) confirmReservation(t *task) {
 }
 
 // restart replaces a node that has failed by one that returns to its reservation, if it has one.
-func (c *Core) restart(t *task, cause string) {
+func (c *Core) restart(t *task, cause string) *task {
 	successor, reservation := c.replace(t, cause), t.Reservation
 	if successor != nil && reservation != nil && reservation.Made && successor.Retry.Failures <= returnsToAgent {
 		c.hold(t, nil)
 		c.hold(successor, reservation)
 	}
+	return successor
 }
 
 // abandonsReservation moves on a pending node that cannot return to its reservation.

@@ -246,7 +246,7 @@ func (w *world) status(s step) {
 	id := cmp.Or(w.ids[s.text("task", "")], s.text("task", ""))
 	status := mesos.Status{
 		TaskID: id, AgentID: s.text("agent", w.launches[id].AgentID), State: mesos.TaskState("TASK_" + s.text("state", "")),
-		Reason: s.text("reason", ""), Message: s.Input,
+		Reason: s.text("reason", ""), Message: s.Input, Unhealthy: s.HasArg("unhealthy"),
 	}
 	if s.HasArg("uuid") {
 		status.UUID = []byte("uuid")

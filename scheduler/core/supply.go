@@ -112,7 +112,7 @@ func (c *Core) measureReach() {
 
 // coming reports whether the node is on its way into YARN.
 func (t *task) coming() bool {
-	return t.Leave == nil && (t.State == Staging || t.State == Starting && !t.yarn.node.Unhealthy())
+	return t.Leave == nil && (t.State == Staging || t.State == Starting && !t.yarn.node.Unhealthy() && !t.hung && (!t.Served || !t.yarn.known))
 }
 
 func (c *Core) launchedStaying(profile string) (nodes int) {

@@ -142,6 +142,9 @@ func (c *Core) reason(t *task) string {
 	case Pending:
 		return cmp.Or(c.hindrance(t.Profile), retryReason(t))
 	case Staging, Starting:
+		if t.overBudget {
+			return c.startReason(t) + "; " + c.budgetReason()
+		}
 		return c.startReason(t)
 	case Draining, Stopping:
 		reason := t.Leave.Cause + "; " + c.drainReason(t)
@@ -150,7 +153,7 @@ func (c *Core) reason(t *task) string {
 		}
 		return reason
 	case Unreachable:
-		return "Mesos has lost contact with its agent"
+		return c.unreachableReason(t)
 	case Releasing:
 		return t.Leave.Cause + "; " + releaseReason(t)
 	case Gone:
@@ -181,6 +184,8 @@ func (c *Core) startReason(t *task) string {
 		return "waiting for the agent to start the executor"
 	case t.YARNNodeID == "":
 		return "waiting for the NodeManager to come up"
+	case t.hung:
+		return "the NodeManager does not answer its executor"
 	case !c.survey.link.Connected:
 		return "waiting for the ResourceManager: " + c.survey.link.Problem
 	case node.State == "" || node.State == "NEW":

@@ -13,6 +13,8 @@ const (
 	longestLookPause  = time.Second
 	// A ResourceManager that is starting takes a resize and drops it.
 	resizeRepeat = 2 * time.Second
+	// A resize whose sender has given up on it, or died, may still take effect for about this long.
+	lateResizeLimit = 2 * time.Second
 	// YARN kills what a node runs beyond its size 24 days after that size last changed.
 	overfullRenewal = 24 * time.Hour
 )
@@ -27,7 +29,8 @@ type nodeWatch struct {
 	containers, masters int
 
 	busy      bool
-	lookedAt  time.Time
+	// lookedAt is when the latest request left, and readAt when the one did that brought the reading.
+	lookedAt, readAt  time.Time
 	changedAt time.Time
 
 	// asked is the size that was sent last, and sent the same until it is seen in force.
@@ -38,6 +41,8 @@ type nodeWatch struct {
 	resizedAt time.Time
 	// doubted means that a resize of unknown outcome may still take effect.
 	doubted bool
+	// Only a reading from after calmAt shows that none has.
+	calmAt time.Time
 	// refusal says why the latest resize was not taken.
 	refusal string
 }
@@ -45,8 +50,12 @@ type nodeWatch struct {
 // forget drops a reading that can no longer be trusted.
 func (w *nodeWatch) forget() { w.node, w.known = yarn.Node{}, false }
 
+func (w *nodeWatch) doubt() { w.doubted, w.sent = true, nil }
+
 // inForce reports whether YARN is known to schedule by this size.
-func (w *nodeWatch) inForce(size yarn.Size) bool {
+func (w *nodeWatch) inForce(size yarn.Size) bool { return w.shows(size) && !w.readAt.Before(w.calmAt) }
+
+func (w *nodeWatch) shows(size yarn.Size) bool {
 	return w.node.Running() && w.node.Measured && w.node.Size == size && w.sent == nil && !w.doubted
 }
 
@@ -73,6 +82,9 @@ func (c *Core) watchNode(t *task) {
 		if w.refusal = ""; size != w.node.Size {
 			w.resizedAt = c.now
 		}
+		if w.doubted {
+			w.calmAt = c.now.Add(lateResizeLimit)
+		}
 		look.Resize, w.sent, w.asked = &size, &size, size
 		w.sentAt, w.changedAt, w.doubted = c.now, c.now, false
 	}
@@ -82,7 +94,7 @@ func (c *Core) watchNode(t *task) {
 	case (t.Leave != nil || len(t.leases) > 0) && w.overfull(target) && c.reached(t, w.resizedAt.Add(overfullRenewal)):
 		resize(nudged(target, w.node.Used))
 	case !w.known:
-	case t.State == Active && w.inForce(target):
+	case t.State == Active && w.inForce(target), w.shows(target) && !c.reached(t, w.calmAt):
 		return
 	case !c.reached(t, w.lookedAt.Add(min(max(w.lookedAt.Sub(w.changedAt)/8, shortestLookPause), longestLookPause))):
 		return
@@ -135,7 +147,9 @@ func (c *Core) handleSeen(seen yarn.Seen) {
 	c.touch(t)
 	if seen.Problem != "" {
 		w.forget()
-		w.doubted, w.sent = w.doubted || w.sent != nil, nil
+		if w.sent != nil {
+			w.doubt()
+		}
 		c.loseYARN(seen.Problem)
 		return
 	}
@@ -144,7 +158,7 @@ func (c *Core) handleSeen(seen yarn.Seen) {
 		w.node.Measured = false
 		return
 	}
-	w.node, w.known, w.containers = seen.Node, true, seen.Node.Containers
+	w.node, w.known, w.containers, w.readAt = seen.Node, true, seen.Node.Containers, w.lookedAt
 	if w.sent != nil && w.node.Measured && w.node.Size == *w.sent {
 		w.sent = nil
 	}

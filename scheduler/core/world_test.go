@@ -24,7 +24,8 @@ var epoch = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
 func shippedSettings() core.Settings {
 	return core.Settings{
 		FrameworkName: "myriad", Role: "yarn", LaunchTimeout: 5 * time.Minute, ExecutorURI: "http://scheduler/executor",
-		Linger: time.Second, Term: time.Minute, Anchors: true, MaintenanceLead: time.Hour,
+		Healing: core.Healing{UnreachableAfter: 5 * time.Minute, UnhealthyAfter: 5 * time.Minute, BudgetPercent: 10},
+		Linger:  time.Second, Term: time.Minute, Anchors: true, MaintenanceLead: time.Hour,
 		Cap: yarn.Size{MemMB: profiles.Unlimited, VCores: profiles.Unlimited},
 		Profiles: []profiles.Profile{
 			{Name: "zero", MaxVCores: 4, MaxMemMB: profiles.Unlimited},

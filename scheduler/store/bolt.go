@@ -1,7 +1,7 @@
-// Package store keeps the scheduler's state.
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,9 +17,6 @@ import (
 
 	"myriad/scheduler/core"
 )
-
-// Format is the version of the stored layout and of the records' JSON.
-const Format = 1
 
 const (
 	fileName = "state.db"
@@ -40,9 +37,26 @@ type Bolt struct {
 	path string
 }
 
+// FilePath returns the name of the store in dir.
+func FilePath(dir string) string { return filepath.Join(dir, fileName) }
+
+// InFile reports whether a cluster has its state in dir. It makes no file.
+func InFile(dir string) (bool, error) {
+	if _, err := os.Stat(FilePath(dir)); errors.Is(err, os.ErrNotExist) {
+		return false, nil
+	}
+	s, err := Open(dir)
+	if err != nil {
+		return false, err
+	}
+	defer s.Close()
+	stored, err := s.Load()
+	return err == nil && !stored.Empty(), err
+}
+
 // Open opens the store in dir, and makes it at the first start.
 func Open(dir string) (*Bolt, error) {
-	s := &Bolt{path: filepath.Join(dir, fileName)}
+	s := &Bolt{path: FilePath(dir)}
 	info, err := os.Stat(s.path)
 	switch {
 	case errors.Is(err, os.ErrNotExist):
@@ -119,7 +133,7 @@ func (s *Bolt) guarded(read func() error) (err error) {
 	case err == nil:
 		return nil
 	case errors.Is(err, bolterrors.ErrTimeout):
-		return fmt.Errorf("state file %s is in use; stop the other scheduler, or give this one its own stateDir", s.path)
+		return fmt.Errorf("state file %s is in use; stop the scheduler that has it, or give this one its own stateDir", s.path)
 	case errors.Is(err, os.ErrPermission), errors.Is(err, errNewer):
 		return fmt.Errorf("state file %s: %w", s.path, err)
 	default:
@@ -127,10 +141,8 @@ func (s *Bolt) guarded(read func() error) (err error) {
 	}
 }
 
-var errNewer = errors.New("a later release of Myriad wrote it; run that release")
-
 func (s *Bolt) damaged(cause error) error {
-	return fmt.Errorf("state file %s is damaged: %w; restore it, or tear the framework down in Mesos and remove the file", s.path, cause)
+	return fmt.Errorf("state file %s is damaged: %w; move it away, and import a backup or tear the framework down in Mesos", s.path, cause)
 }
 
 // Load reads everything.
@@ -138,23 +150,19 @@ func (s *Bolt) Load() (stored core.Stored, err error) {
 	err = s.guarded(func() error {
 		return s.db.View(func(tx *bolt.Tx) error {
 			meta, tasks := tx.Bucket(metaBucket), tx.Bucket(tasksBucket)
-			var format int
-			if meta == nil || tasks == nil || json.Unmarshal(meta.Get(formatKey), &format) != nil {
-				return errors.New("it has no format version")
+			if meta == nil || tasks == nil {
+				return errors.New("it is not Myriad's")
 			}
-			if format > Format {
-				return fmt.Errorf("its format is %d, not %d: %w", format, Format, errNewer)
+			if err := checkFormat(meta.Get(formatKey)); err != nil {
+				return err
 			}
-			if err := json.Unmarshal(meta.Get(frameworkKey), &stored.Framework); err != nil {
-				return fmt.Errorf("framework record: %w", err)
+			if stored.Framework, err = decodeFramework(meta.Get(frameworkKey)); err != nil {
+				return err
 			}
 			return tasks.ForEach(func(id, value []byte) error {
-				var task core.Task
-				if err := json.Unmarshal(value, &task); err != nil {
-					return fmt.Errorf("task %q: %w", id, err)
-				}
+				task, err := decodeTask(string(id), value)
 				stored.Tasks = append(stored.Tasks, task)
-				return nil
+				return err
 			})
 		})
 	})
@@ -186,6 +194,16 @@ func (s *Bolt) Save(changes core.Changes) error {
 	}
 	return nil
 }
+
+// Confirm never fails: the lock lasts as long as the process.
+func (s *Bolt) Confirm() error { return nil }
+
+// Hold runs work at once.
+func (s *Bolt) Hold(ctx context.Context, _ func(Line), work func(context.Context, Store) error) error {
+	return work(ctx, s)
+}
+
+func (s *Bolt) String() string { return s.path }
 
 // Close releases the file.
 func (s *Bolt) Close() error { return s.db.Close() }

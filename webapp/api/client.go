@@ -28,6 +28,8 @@ var ErrUnavailable = errors.New("the scheduler is unavailable")
 type Error struct {
 	StatusCode int
 	Message    string
+	// Explained means that the answer is the scheduler's own, and not that of a proxy.
+	Explained bool
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -91,6 +93,11 @@ func (c *Client) CancelDrain(ctx context.Context, request DrainRequest) (*FlexRe
 // Events returns those that the scheduler remembers.
 func (c *Client) Events(ctx context.Context) (*Events, error) {
 	return call[Events](ctx, c, http.MethodGet, "events", nil, nil)
+}
+
+// State returns a backup for `myriad state import`.
+func (c *Client) State(ctx context.Context) (*json.RawMessage, error) {
+	return call[json.RawMessage](ctx, c, http.MethodGet, "state", nil, nil)
 }
 
 // Why says what waits, and for what. A name limits that to a node's ID or host, or to a profile.
@@ -194,5 +201,5 @@ func (c *Client) refusal(response *http.Response) *Error {
 	case err != nil || message == "":
 		message = fmt.Sprintf("%s answered %s; check that this is the scheduler's address, and that it runs", host, response.Status)
 	}
-	return &Error{StatusCode: response.StatusCode, Message: message}
+	return &Error{StatusCode: response.StatusCode, Message: message, Explained: body.Error != ""}
 }

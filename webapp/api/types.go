@@ -11,8 +11,11 @@ type Status struct {
 	Framework Framework `json:"framework"`
 	Mesos     Link      `json:"mesos"`
 	YARN      Link      `json:"yarn"`
-	Elastic   Elastic   `json:"elastic"`
-	Profiles  []Profile `json:"profiles"`
+	Store     Link      `json:"store"`
+	// Schedulers holds, with haEnabled, the URL of the leader and then those of the standbys.
+	Schedulers []string  `json:"schedulers,omitempty"`
+	Elastic    Elastic   `json:"elastic"`
+	Profiles   []Profile `json:"profiles"`
 	// Nodes holds every node that is not gone, oldest first.
 	Nodes []Node `json:"nodes"`
 	// Ended holds the nodes that ended most recently, latest first.
@@ -67,7 +70,7 @@ type Events struct {
 // Event is a decision or an incident.
 type Event struct {
 	Time time.Time `json:"time"`
-	// Kind is autoscale, drain, lease, reservation or anchors.
+	// Kind is autoscale, drain, lease, reservation, anchors, healing or recovery.
 	Kind    string   `json:"kind"`
 	Profile string   `json:"profile,omitempty"`
 	Nodes   []string `json:"nodes,omitempty"`
@@ -91,7 +94,7 @@ type Framework struct {
 	ID   string `json:"id,omitempty"`
 }
 
-// Link is the scheduler's contact with Mesos or with YARN.
+// Link is the scheduler's contact with Mesos, with YARN or with its store.
 type Link struct {
 	Connected bool   `json:"connected"`
 	Address   string `json:"address,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -62,4 +63,13 @@ func findJDK(ctx context.Context, version string) (jdk, error) {
 		return jdk{}, lacking(fmt.Errorf("%s is version %q", java, release))
 	}
 	return jdk{home: property("java.home"), build: property("java.runtime.version")}, nil
+}
+
+// Java returns a run of the JVM that the default release uses, with the options for a quick start.
+func Java(ctx context.Context, args ...string) (*exec.Cmd, error) {
+	java, err := findJDK(ctx, DefaultVersion)
+	if err != nil {
+		return nil, err
+	}
+	return exec.Command(filepath.Join(java.home, "bin", "java"), slices.Concat(jvmOptions, args)...), nil
 }

@@ -66,6 +66,9 @@ func Resolve(ctx context.Context, version string, progress io.Writer) (*Release,
 	return release, nil
 }
 
+// ClassPath names all of the release's jars.
+func (r Release) ClassPath() string { return filepath.Join(r.jars, "*") }
+
 // ensure makes path exist. build works in an empty folder and returns what to
 // rename to path, so path is complete whenever it exists. After a failure the
 // folder stays, with its logs, until the next try.

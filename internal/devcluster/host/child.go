@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // Child is a process that we started, with its output in a file.
@@ -102,6 +104,17 @@ func (c *Child) Kill() {
 	_ = c.process.Kill() // fails only if the child has ended
 	<-c.done
 }
+
+// Pause freezes the child, and returns once it has stopped.
+func (c *Child) Pause() error {
+	if err := c.process.Signal(syscall.SIGSTOP); err != nil {
+		return err
+	}
+	return unix.Waitid(unix.P_PID, c.PID(), new(unix.Siginfo), unix.WSTOPPED, nil)
+}
+
+// Resume ends a Pause.
+func (c *Child) Resume() error { return c.process.Signal(syscall.SIGCONT) }
 
 func (c *Child) ended() bool {
 	select {

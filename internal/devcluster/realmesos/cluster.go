@@ -3,27 +3,31 @@
 package realmesos
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/mesos/mesos-go/api/v1/lib/master"
 
+	"myriad/internal/devcluster/host"
 	"myriad/internal/devcluster/standin/proctree"
 	"myriad/internal/devcluster/topology"
-	"myriad/internal/mesos/wire"
+	"myriad/internal/mesos/operator"
 )
 
 const (
-	startTimeout = time.Minute
-	pollInterval = 20 * time.Millisecond
+	startTimeout  = time.Minute
+	quorum        = 2
+	zkTimeoutFlag = "--zk_session_timeout=4secs"
 )
 
 // Options says what to start.
@@ -33,12 +37,16 @@ type Options struct {
 	// Dir receives the logs and the agents' sandboxes.
 	Dir    string
 	Agents []topology.Agent
+	// ZooKeeper, if set, is the zk:// URL at which three masters elect their leader.
+	ZooKeeper string
 }
 
 // Cluster is a running master and its agents.
 type Cluster struct {
-	address   string
-	daemons   []*daemon
+	mu        sync.Mutex
+	masters   []*daemon
+	agents    map[string]*daemon // by host name
+	ports     *host.Ports
 	workDirs  []string
 	closeOnce sync.Once
 	closeErr  error
@@ -52,54 +60,68 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("no answer in %v", startTimeout))
 	defer cancel()
-	c := &Cluster{}
-	if err := c.start(ctx, options.BinDir, dir, options.Agents); err != nil {
+	c := &Cluster{agents: map[string]*daemon{}}
+	if c.ports, err = host.ClaimPorts(); err != nil {
+		return nil, err
+	}
+	if err := c.start(ctx, options, dir); err != nil {
 		return nil, errors.Join(fmt.Errorf("start Mesos from %s, with logs in %s: %w", options.BinDir, dir, err), c.Close())
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(ctx context.Context, binDir, dir string, agents []topology.Agent) error {
-	ports, err := freePorts(1 + len(agents))
-	if err != nil {
-		return err
-	}
-	c.address = fmt.Sprintf("%s:%d", loopback, ports[0])
-	err = c.run(filepath.Join(binDir, "mesos-master"), filepath.Join(dir, "master.log"), ports[0], nil,
-		append(domainFlags(topology.MasterDomain(agents)), "--hostname="+loopback, "--registry=in_memory", "--work_dir="+filepath.Join(dir, "master"))...)
-	if err != nil {
-		return err
+func (c *Cluster) start(ctx context.Context, options Options, dir string) error {
+	for i := range topology.Masters(options.ZooKeeper) {
+		name := strings.TrimSuffix(fmt.Sprint("master", i+1), "1")
+		d := &daemon{
+			program: filepath.Join(options.BinDir, "mesos-master"), log: filepath.Join(dir, name+".log"), port: c.ports.First + i,
+			flags: append(domainFlags(topology.MasterDomain(options.Agents)), "--hostname="+loopback, "--work_dir="+filepath.Join(dir, name)),
+		}
+		if options.ZooKeeper == "" {
+			d.flags = append(d.flags, "--registry=in_memory")
+		} else {
+			d.env, d.flags = []string{"MESOS_ZK=" + options.ZooKeeper}, append(d.flags, fmt.Sprint("--quorum=", quorum), zkTimeoutFlag)
+		}
+		if err := d.start(); err != nil {
+			return err
+		}
+		c.masters = append(c.masters, d)
 	}
 	// An agent that finds no master would wait out a back-off.
 	if err := c.awaitAgents(ctx, 0); err != nil {
 		return err
 	}
-	for i, agent := range agents {
-		if err := c.startAgent(binDir, filepath.Join(dir, agent.Hostname), ports[1+i], agent); err != nil {
+	for i, agent := range options.Agents {
+		if err := c.startAgent(options, filepath.Join(dir, agent.Hostname), c.ports.Last-i, agent); err != nil {
 			return err
 		}
 	}
-	return c.awaitAgents(ctx, len(agents))
+	if options.ZooKeeper != "" {
+		for _, d := range c.masters {
+			d.supervise()
+		}
+	}
+	return c.awaitAgents(ctx, len(options.Agents))
 }
 
-func (c *Cluster) startAgent(binDir, workDir string, port int, agent topology.Agent) error {
+func (c *Cluster) startAgent(options Options, workDir string, port int, agent topology.Agent) error {
 	// The agent of an earlier run would try to rejoin a master that is gone.
 	if err := errors.Join(os.RemoveAll(filepath.Join(workDir, "meta")), os.RemoveAll(filepath.Join(workDir, "run"))); err != nil {
 		return err
 	}
 	c.workDirs = append(c.workDirs, workDir)
-	sizing, err := resourceFlags(binDir, agent.Resources)
+	sizing, err := resourceFlags(options.BinDir, agent.Resources)
 	if err != nil {
 		return fmt.Errorf("agent %s: %w", agent.Hostname, err)
 	}
 	flags := []string{
-		"--master=" + c.address, "--hostname=" + agent.Hostname, "--attributes=" + agent.Attributes,
+		zkTimeoutFlag, "--hostname=" + agent.Hostname, "--attributes=" + agent.Attributes,
 		"--containerizers=mesos", "--launcher=posix", "--isolation=posix/cpu,posix/mem",
 		"--no-switch_user", "--no-systemd_enable_support", "--registration_backoff_factor=10ms",
 		"--work_dir=" + workDir, "--runtime_dir=" + filepath.Join(workDir, "run"), "--fetcher_cache_dir=" + filepath.Join(workDir, "fetch"),
 	}
 	// Mesos reads any flag from its environment too, which keeps these values off the command line.
-	var env []string
+	env := []string{"MESOS_MASTER=" + cmp.Or(options.ZooKeeper, host.Loopback(c.masters[0].port))}
 	if len(agent.ExecutorEnv) > 0 {
 		variables, err := json.Marshal(agent.ExecutorEnv)
 		if err != nil {
@@ -107,61 +129,54 @@ func (c *Cluster) startAgent(binDir, workDir string, port int, agent topology.Ag
 		}
 		env = append(env, "MESOS_EXECUTOR_ENVIRONMENT_VARIABLES="+string(variables))
 	}
-	return c.run(filepath.Join(binDir, "mesos-agent"), workDir+".log", port, env, slices.Concat(flags, sizing, domainFlags(agent.Domain()))...)
-}
-
-func (c *Cluster) run(program, log string, port int, env []string, flags ...string) error {
-	d, err := startDaemon(program, log, env, append(flags, "--ip="+loopback, fmt.Sprint("--port=", port)))
-	if err == nil {
-		c.daemons = append(c.daemons, d)
+	d := &daemon{
+		program: filepath.Join(options.BinDir, "mesos-agent"), log: workDir + ".log", port: port,
+		env: env, flags: slices.Concat(flags, sizing, domainFlags(agent.Domain())),
 	}
-	return err
+	if err := d.start(); err != nil {
+		return err
+	}
+	c.agents[agent.Hostname] = d
+	return nil
 }
 
-// awaitAgents returns when the master answers and has that many agents.
 func (c *Cluster) awaitAgents(ctx context.Context, want int) error {
-	for {
-		have, err := c.countAgents(ctx)
-		if err == nil && have >= want {
-			return nil
-		}
-		for _, d := range c.daemons {
-			if err := d.check(); err != nil {
-				return err
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(fmt.Errorf("%d of %d agents registered: %w", have, want, context.Cause(ctx)), err)
-		case <-time.After(pollInterval):
-		}
-	}
+	return c.await(ctx, func(active int) bool { return active >= want }, slices.Collect(maps.Values(c.agents))...)
 }
 
-func (c *Cluster) countAgents(ctx context.Context) (int, error) {
-	client := wire.NewHTTPClient()
-	defer client.CloseIdleConnections()
-	answer, err := wire.Post(ctx, client, c.URL()+"/api/v1", nil, &master.Call{Type: master.Call_GET_AGENTS})
-	if err != nil {
-		return 0, err
+// await returns when a master leads and its number of active agents will do, or when one of the daemons has ended.
+func (c *Cluster) await(ctx context.Context, enough func(active int) bool, needed ...*daemon) error {
+	var obstacle, death error
+	if err := host.Poll(ctx, func() bool {
+		for _, d := range slices.Concat(c.masters, needed) {
+			death = cmp.Or(death, d.check())
+		}
+		reply, err := c.ask(ctx, master.Call_GET_AGENTS)
+		active := slices.DeleteFunc(reply.GetGetAgents().GetAgents(), func(a master.Response_GetAgents_Agent) bool { return !a.Active })
+		obstacle = cmp.Or(err, fmt.Errorf("%d agents are active", len(active)))
+		return death != nil || err == nil && enough(len(active))
+	}); err != nil {
+		return fmt.Errorf("%w: %w", err, obstacle)
 	}
-	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
-	if err != nil {
-		return 0, err
-	}
-	var response master.Response
-	err = response.Unmarshal(body)
-	return len(response.GetAgents.GetAgents()), err
+	return death
 }
 
-// URL returns the master's base URL.
-func (c *Cluster) URL() string { return "http://" + c.address }
+func (c *Cluster) ask(ctx context.Context, question master.Call_Type) (*master.Response, error) {
+	return operator.Ask(ctx, host.HTTPClient, c.URL(), nil, &master.Call{Type: question})
+}
+
+// URL returns the base URL of a master.
+func (c *Cluster) URL() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return "http://" + host.Loopback(c.masters[0].port)
+}
 
 // Close ends every process of the cluster, even those that outlived their container or their agent.
 func (c *Cluster) Close() error {
 	c.closeOnce.Do(func() {
-		for _, d := range c.daemons {
+		defer c.ports.Close()
+		for _, d := range slices.AppendSeq(slices.Clone(c.masters), maps.Values(c.agents)) {
 			c.closeErr = errors.Join(c.closeErr, d.kill())
 		}
 		for _, dir := range c.workDirs {

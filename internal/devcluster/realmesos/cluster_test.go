@@ -40,7 +40,7 @@ func TestACancelledStartLeavesNoProcess(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()
-		for ; child == 0 && ctx.Err() == nil; time.Sleep(pollInterval) {
+		for ; child == 0 && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 			log, _ := os.ReadFile(filepath.Join(dir, "master.log"))
 			child, _ = strconv.Atoi(strings.TrimSpace(string(log)))
 		}

@@ -1,90 +1,116 @@
 package realmesos
 
 import (
-	"bytes"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"sync"
 	"syscall"
 
+	"myriad/internal/devcluster/host"
 	"myriad/internal/devcluster/standin/proctree"
 )
 
 const loopback = "127.0.0.1"
 
-// daemon is a running mesos-master or mesos-agent.
+// daemon is a mesos-master or mesos-agent.
 type daemon struct {
+	program, log string
+	port         int
+	env, flags   []string
+	// supervised means that it is started again when it gives up, as a master does that loses ZooKeeper.
+	supervised bool
+
+	mu sync.Mutex
+	// cmd is the latest run, and exited is closed at its end.
 	cmd    *exec.Cmd
-	log    string
 	exited chan struct{}
 }
 
-// startDaemon passes on next to nothing of this process's environment, where a
+// start passes on next to nothing of this process's environment, where a
 // MESOS_ or LIBPROCESS_ variable would be a flag, and could name another address.
-func startDaemon(program, log string, env, flags []string) (*daemon, error) {
-	if err := os.MkdirAll(filepath.Dir(log), 0o750); err != nil {
-		return nil, err
+func (d *daemon) start() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.run()
+}
+
+func (d *daemon) run() error {
+	if err := os.MkdirAll(filepath.Dir(d.log), 0o750); err != nil {
+		return err
 	}
-	output, err := os.Create(log)
+	output, err := os.OpenFile(d.log, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer output.Close()
-	cmd := exec.Command(program, flags...)
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}, env...)
+	cmd := exec.Command(d.program, slices.Concat(d.flags, []string{"--ip=" + loopback, fmt.Sprint("--port=", d.port)})...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH")}, d.env...)
 	cmd.Stdout, cmd.Stderr = output, output
 	// In its own session it misses the terminal's Ctrl-C, so that Close still finds its family whole.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return err
 	}
-	d := &daemon{cmd, log, make(chan struct{})}
+	exited := make(chan struct{})
+	d.cmd, d.exited = cmd, exited
 	go func() {
 		_ = cmd.Wait() // check reports it
-		close(d.exited)
+		close(exited)
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.supervised {
+			_ = d.run() // likewise
+		}
 	}()
-	return d, nil
+	return nil
 }
 
-// check returns an error, with the end of the log, if the daemon has ended.
+func (d *daemon) supervise() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.supervised = true
+}
+
+// check returns an error, with the end of the log, if the daemon has ended for good.
 func (d *daemon) check() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.ended() || d.supervised {
+		return nil
+	}
+	return fmt.Errorf("%s ended with %v; %s", filepath.Base(d.program), d.cmd.ProcessState, host.Tail(d.log, 10))
+}
+
+func (d *daemon) ended() bool {
 	select {
 	case <-d.exited:
-		const shown = 1000
-		log, _ := os.ReadFile(d.log) // the error names the file in any case
-		return fmt.Errorf("%s ended with %v; the end of %s:\n%s",
-			filepath.Base(d.cmd.Path), d.cmd.ProcessState, d.log, bytes.TrimSpace(log[max(len(log)-shown, 0):]))
+		return true
 	default:
-		return nil
+		return false
 	}
 }
 
 // kill ends the daemon and its descendants, which for an agent are its containers.
-func (d *daemon) kill() error {
-	select {
-	case <-d.exited: // its ID may be another process's by now
+func (d *daemon) kill() error { return d.end(proctree.Kill) }
+
+// crash ends the daemon alone.
+func (d *daemon) crash() error {
+	return d.end(func(pid int) error { return syscall.Kill(pid, syscall.SIGKILL) })
+}
+
+func (d *daemon) end(kill func(pid int) error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	// The ID of one that has ended may be another process's by now.
+	if d.supervised = false; d.ended() {
 		return nil
-	default:
 	}
-	if err := proctree.Kill(d.cmd.Process.Pid); err != nil {
+	if err := kill(d.cmd.Process.Pid); err != nil {
 		return err
 	}
 	<-d.exited
 	return nil
-}
-
-// freePorts returns distinct ports that nothing listens on just now.
-func freePorts(count int) ([]int, error) {
-	ports := make([]int, count)
-	for i := range ports {
-		listener, err := net.Listen("tcp", loopback+":0")
-		if err != nil {
-			return nil, fmt.Errorf("find a free port: %w", err)
-		}
-		defer listener.Close()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
-	}
-	return ports, nil
 }

@@ -7,7 +7,6 @@ package standin
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -18,25 +17,32 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
-
+	"myriad/internal/devcluster/host"
 	"myriad/internal/devcluster/standin/container"
 	"myriad/internal/devcluster/standin/machine"
 	"myriad/internal/devcluster/standin/proctree"
 	"myriad/internal/devcluster/topology"
 )
 
+// A real agent takes about this long from its start until it listens.
+const agentStartTime = 500 * time.Millisecond
+
 // Options says what to start.
 type Options struct {
 	// Dir receives the agents' sandboxes.
 	Dir    string
 	Agents []topology.Agent
+	// ZooKeeper, if set, is the zk:// URL at which three masters elect their leader.
+	ZooKeeper string
 }
 
 // Cluster is a running master and its agents.
 type Cluster struct {
-	url     string
-	servers []*http.Server
+	mu sync.Mutex
+	// masters holds those that live, the leader first.
+	masters  []*masterFace
+	agentIDs map[string]string // by host name
+	servers  []*http.Server
 	// agentDirs each hold the sandboxes of one agent.
 	agentDirs []string
 	driver    *driver
@@ -53,14 +59,10 @@ func Start(ctx context.Context, options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, port, err := listen()
-	if err != nil {
-		return nil, err
+	c := &Cluster{agentIDs: map[string]string{}}
+	if err := c.startMasters(ctx, options); err != nil {
+		return nil, errors.Join(err, c.Close())
 	}
-	config := machine.Config{ID: uuid.NewString(), Port: port, Domain: topology.MasterDomain(options.Agents)}
-	_, _ = rand.Read(config.Seed[:]) // it never fails
-	c := &Cluster{url: "http://" + listener.Addr().String(), driver: newDriver(config)}
-	c.serve(listener, masterRoutes(c.driver))
 	for _, agent := range options.Agents {
 		if err := c.addAgent(agent, filepath.Join(dir, agent.Hostname)); err != nil {
 			return nil, errors.Join(err, c.Close())
@@ -82,7 +84,7 @@ func (c *Cluster) addAgent(agent topology.Agent, workDir string) error {
 		return errors.Join(err, listener.Close())
 	}
 	dir := filepath.Join(workDir, "slaves", id)
-	c.agentDirs = append(c.agentDirs, dir)
+	c.agentDirs, c.agentIDs[agent.Hostname] = append(c.agentDirs, dir), id
 	c.serve(listener, agentRoutes(c.driver, id, sandboxes{dir}))
 	return nil
 }
@@ -105,14 +107,30 @@ func listen() (net.Listener, int, error) {
 	return listener, listener.Addr().(*net.TCPAddr).Port, nil
 }
 
-func (c *Cluster) serve(listener net.Listener, routes http.Handler) {
+func (c *Cluster) serve(listener net.Listener, routes http.Handler) *http.Server {
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
 	c.servers = append(c.servers, server)
 	go server.Serve(listener) //nolint:errcheck // it ends with Close
+	return server
 }
 
-// URL returns the master's base URL.
-func (c *Cluster) URL() string { return c.url }
+// URL returns the base URL of a master.
+func (c *Cluster) URL() string { return fmt.Sprintf("http://%s:%d", machine.IP, c.leader().port) }
+
+// RestartAgent kills an agent, but not its executors, and returns once it has registered again.
+func (c *Cluster) RestartAgent(ctx context.Context, hostname string) error {
+	id := c.agentIDs[hostname]
+	if id == "" {
+		return fmt.Errorf("there is no agent %s", hostname)
+	}
+	c.driver.step(func(m *machine.Machine) { m.StopAgent(id) })
+	time.Sleep(agentStartTime)
+	c.driver.step(func(m *machine.Machine) { m.StartAgent(id) })
+	return host.Poll(ctx, func() (back bool) {
+		c.driver.step(func(m *machine.Machine) { back = m.InContact(id) })
+		return back
+	})
+}
 
 // Close ends every process of the cluster, even those that outlived their container.
 func (c *Cluster) Close() error {
@@ -120,7 +138,12 @@ func (c *Cluster) Close() error {
 		for _, server := range c.servers {
 			c.closeErr = errors.Join(c.closeErr, server.Close())
 		}
-		c.driver.stop()
+		for _, face := range c.masters {
+			face.withdraw()
+		}
+		if c.driver != nil {
+			c.driver.stop()
+		}
 		for _, dir := range c.agentDirs {
 			c.closeErr = errors.Join(c.closeErr, proctree.KillSandboxed(dir))
 		}

@@ -21,12 +21,22 @@ const (
 	maxCallBytes   = 64 << 20
 )
 
-func masterRoutes(d *driver) http.Handler {
+func masterRoutes(d *driver, leads func() bool) http.Handler {
 	routes := http.NewServeMux()
+	atLeader := func(path string, handle http.HandlerFunc) {
+		routes.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
+			if leads() {
+				handle(w, r)
+				return
+			}
+			reply, _ := d.call(func(m *machine.Machine) machine.Reply { return m.Redirect(path) })
+			(&exchange{w: w, r: r}).reply(reply)
+		})
+	}
 	routes.HandleFunc("GET /version", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"version":%q}`, machine.Version)
 	})
-	routes.HandleFunc("POST /api/v1/scheduler", func(w http.ResponseWriter, r *http.Request) {
+	atLeader("/api/v1/scheduler", func(w http.ResponseWriter, r *http.Request) {
 		var call scheduler.Call
 		if x := begin(w, r, &call); x != nil && x.canAnswer(call.Type == scheduler.Call_SUBSCRIBE) {
 			reply, events := d.call(func(m *machine.Machine) machine.Reply { return m.SchedulerCall(r.Header.Get(streamIDHeader), &call) })
@@ -36,7 +46,7 @@ func masterRoutes(d *driver) http.Handler {
 			x.finish(d, reply, events)
 		}
 	})
-	routes.HandleFunc("POST /api/v1", func(w http.ResponseWriter, r *http.Request) {
+	atLeader("/api/v1", func(w http.ResponseWriter, r *http.Request) {
 		var call master.Call
 		if x := begin(w, r, &call); x != nil && x.canAnswer(true) {
 			reply, _ := d.call(func(m *machine.Machine) machine.Reply {
@@ -129,6 +139,12 @@ func (x *exchange) refuse(code int, format string, args ...any) {
 }
 
 func (x *exchange) reply(reply machine.Reply) {
+	if reply.Code == 0 {
+		panic(http.ErrAbortHandler) // drops the connection
+	}
+	if reply.Location != "" {
+		x.w.Header().Set("Location", reply.Location)
+	}
 	body, contentType := []byte(reply.Text), "text/plain; charset=utf-8"
 	if reply.Body != nil {
 		var err error

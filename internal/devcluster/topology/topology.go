@@ -47,6 +47,14 @@ func MasterDomain(agents []Agent) *pb.DomainInfo {
 	return nil
 }
 
+// Masters returns how many a cluster has: three if they have a ZooKeeper to elect their leader in.
+func Masters(zooKeeper string) int {
+	if zooKeeper == "" {
+		return 1
+	}
+	return 3
+}
+
 var hostnameSyntax = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // Check reports a host name that cannot name its agent's directory.

@@ -8,10 +8,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	pb "github.com/mesos/mesos-go/api/v1/lib"
+	operator "github.com/mesos/mesos-go/api/v1/lib/master"
 	"github.com/mesos/mesos-go/api/v1/lib/scheduler"
 
 	"myriad/internal/mesos"
@@ -22,6 +24,8 @@ import (
 type script struct {
 	*httptest.Server
 	requests chan request
+	// frameworks is what it lists. The test does not see that call.
+	frameworks []operator.Response_GetFrameworks_Framework
 }
 
 type request struct {
@@ -31,9 +35,14 @@ type request struct {
 	done chan struct{}
 }
 
-func newScript(t *testing.T) *script {
-	s := &script{requests: make(chan request)}
+func newScript(t *testing.T, frameworks ...operator.Response_GetFrameworks_Framework) *script {
+	s := &script{requests: make(chan request), frameworks: frameworks}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/api/v1" {
+			listing, _ := (&operator.Response{GetFrameworks: &operator.Response_GetFrameworks{Frameworks: s.frameworks}}).Marshal()
+			_, _ = w.Write(listing)
+			return
+		}
 		got := request{Request: r, w: w, done: make(chan struct{})}
 		body, _ := io.ReadAll(r.Body)
 		if err := got.call.Unmarshal(body); err != nil {
@@ -97,20 +106,30 @@ func receive[T any](t *testing.T, from <-chan T) T {
 
 type running struct {
 	*master.Client
-	events chan mesos.Event
-	result chan error
+	events  chan mesos.Event
+	result  chan error
+	deposed *atomic.Bool
+}
+
+var errDeposed = errors.New("deposed")
+
+func (r running) confirm() error {
+	if r.deposed.Load() {
+		return errDeposed
+	}
+	return nil
 }
 
 func run(t *testing.T, addresses string) running {
-	masters, err := master.ParseAddresses(addresses)
+	masters, err := master.ParseMasters(addresses, 10*time.Second)
 	if err != nil {
 		t.Fatal(err)
 	}
 	framework := master.Framework{Name: "myriad", Role: "yarn", Principal: "ops", FailoverTimeout: 60000 * time.Second}
-	r := running{master.NewClient(masters, framework, "secret"), make(chan mesos.Event, 100), make(chan error, 1)}
+	r := running{master.NewClient(masters, framework, "secret"), make(chan mesos.Event, 100), make(chan error, 1), new(atomic.Bool)}
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
-	go func() { r.result <- r.Run(ctx, "", func(event mesos.Event) { r.events <- event }) }()
+	go func() { r.result <- r.Run(ctx, "", r.confirm, func(event mesos.Event) { r.events <- event }) }()
 	return r
 }
 
@@ -186,7 +205,7 @@ func TestARefusedLaunchEndsItsTasksAndKeepsTheStreamButAStaleStreamDoesNot(t *te
 }
 
 func TestOnlyRemovalAndFailoverEndTheClient(t *testing.T) {
-	for message, want := range map[string]error{"Framework has been removed": nil, "Framework failed over": master.ErrFailedOver} {
+	for message, want := range map[string]error{"Framework has been removed": nil, "Framework failed over": mesos.ErrFailedOver} {
 		leader := newScript(t)
 		client := run(t, leader.URL)
 		leader.expect(t, scheduler.Call_SUBSCRIBE).fail("Not authorized to use role 'yarn'")
@@ -201,8 +220,26 @@ func TestOnlyRemovalAndFailoverEndTheClient(t *testing.T) {
 	}
 }
 
-func TestAZooKeeperAddressIsRefusedWithoutItsPassword(t *testing.T) {
-	if _, err := master.ParseAddresses("zk://user:hunter2@zk.example/mesos"); err == nil || strings.Contains(err.Error(), "hunter2") {
+func TestADeposedSchedulerDoesNotSubscribeAgain(t *testing.T) {
+	leader := newScript(t)
+	client := run(t, leader.URL)
+	first := leader.expect(t, scheduler.Call_SUBSCRIBE)
+	client.deposed.Store(true)
+	first.answer(http.StatusServiceUnavailable, "No leader elected")
+	if err := receive(t, client.result); !errors.Is(err, errDeposed) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestOnlyALiveFrameworkOfTheSameNameKeepsANewOneOut(t *testing.T) {
+	type framework = operator.Response_GetFrameworks_Framework
+	same, held := pb.FrameworkInfo{Name: "myriad", ID: &pb.FrameworkID{Value: "f0"}}, []pb.Resource{{Name: "cpus", Type: pb.SCALAR.Enum()}}
+	for _, live := range []framework{{FrameworkInfo: same, Connected: true}, {FrameworkInfo: same, AllocatedResources: held}} {
+		if err := receive(t, run(t, newScript(t, live).URL).result); err == nil || !strings.Contains(err.Error(), "with the ID f0") {
+			t.Errorf("got %v", err)
+		}
+	}
+	leader := newScript(t, framework{FrameworkInfo: same}, framework{FrameworkInfo: pb.FrameworkInfo{Name: "other"}, Connected: true})
+	run(t, leader.URL)
+	leader.expect(t, scheduler.Call_SUBSCRIBE)
 }

@@ -13,9 +13,9 @@ import (
 	"myriad/internal/mesos/wire"
 )
 
-// decode returns nil for an event that needs no answer. A rescinded offer is
+// Decode returns nil for an event that needs no answer. A rescinded offer is
 // one: no offer is held, and a launch on a void one ends as TASK_DROPPED.
-func decode(event *scheduler.Event) mesos.Event {
+func Decode(event *scheduler.Event) mesos.Event {
 	switch {
 	case event.Offers != nil:
 		return DecodeOffers(event.Offers.Offers)
@@ -111,6 +111,7 @@ func decodeStatus(status *pb.TaskStatus) mesos.Status {
 		Message:    status.GetMessage(),
 		Data:       status.Data,
 		UUID:       status.UUID,
+		Unhealthy:  status.Healthy != nil && !*status.Healthy,
 	}
 	if status.Reason != nil {
 		decoded.Reason = status.Reason.String()

@@ -42,10 +42,10 @@ func TestAnOfferKeepsEveryTypeOfAttributeAndOnlyTheDisksThatCanBeUsed(t *testing
 func TestGPUsAndRevocableResourcesAreOnlyAskedForWhenNeeded(t *testing.T) {
 	for _, f := range []Framework{{}, {GPUs: true}, {Revocable: true}} {
 		declares := func(kind pb.FrameworkInfo_Capability_Type) bool {
-			return slices.Contains(f.subscribeCall("").Subscribe.FrameworkInfo.Capabilities, pb.FrameworkInfo_Capability{Type: kind})
+			return slices.Contains(f.SubscribeCall("").Subscribe.FrameworkInfo.Capabilities, pb.FrameworkInfo_Capability{Type: kind})
 		}
 		if declares(pb.FrameworkInfo_Capability_GPU_RESOURCES) != f.GPUs || declares(pb.FrameworkInfo_Capability_REVOCABLE_RESOURCES) != f.Revocable {
-			t.Errorf("%+v subscribes with %v", f, f.subscribeCall(""))
+			t.Errorf("%+v subscribes with %v", f, f.SubscribeCall(""))
 		}
 	}
 }

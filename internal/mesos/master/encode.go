@@ -22,7 +22,8 @@ type Framework struct {
 	GPUs, Revocable bool
 }
 
-func (f Framework) subscribeCall(frameworkID string) *scheduler.Call {
+// SubscribeCall asks for a new ID if the given one is empty.
+func (f Framework) SubscribeCall(frameworkID string) *scheduler.Call {
 	info := &pb.FrameworkInfo{
 		Name:            f.Name,
 		User:            f.User,
@@ -52,7 +53,8 @@ func (f Framework) subscribeCall(frameworkID string) *scheduler.Call {
 	return calls.Subscribe(info)
 }
 
-func (f Framework) encode(frameworkID string, call mesos.Call) *scheduler.Call {
+// Encode returns a call as Mesos takes it.
+func (f Framework) Encode(frameworkID string, call mesos.Call) *scheduler.Call {
 	var encoded *scheduler.Call
 	switch call := call.(type) {
 	case mesos.Accept:
@@ -119,6 +121,7 @@ func (f Framework) operations(frameworkID string, call mesos.Accept) calls.Offer
 	return append(operations, calls.OpLaunch(tasks...))
 }
 
+// taskInfo must give a stored executor the same description in every release, or Mesos refuses its leases.
 func (f Framework) taskInfo(frameworkID string, task mesos.Task) pb.TaskInfo {
 	return pb.TaskInfo{
 		TaskID:    pb.TaskID{Value: task.ID},

@@ -70,12 +70,8 @@ func (s *subscription) run(ctx context.Context) error {
 }
 
 func (s *subscription) subscribe(ctx context.Context) (*http.Response, error) {
-	request := http.Request{Header: http.Header{}}
-	if principal := s.client.framework.Principal; principal != "" {
-		request.SetBasicAuth(principal, s.client.secret)
-	}
-	s.header = request.Header
-	response, err := wire.Post(ctx, s.client.http, s.endpoint.String(), s.header, s.client.framework.subscribeCall(s.frameworkID))
+	s.header = s.client.credentials()
+	response, err := wire.Post(ctx, s.client.http, s.endpoint.String(), s.header, s.client.framework.SubscribeCall(s.frameworkID))
 	if err == nil {
 		s.header.Set(streamIDHeader, response.Header.Get(streamIDHeader))
 	}
@@ -105,12 +101,12 @@ func (s *subscription) handle(event *scheduler.Event) error {
 		case strings.Contains(message, "Framework has been removed"):
 			return errRemoved
 		case strings.Contains(message, "Framework failed over"):
-			return ErrFailedOver
+			return final{mesos.ErrFailedOver}
 		default:
 			return errors.New(message)
 		}
 	}
-	if decoded := decode(event); decoded != nil {
+	if decoded := Decode(event); decoded != nil {
 		s.emit(decoded)
 	}
 	return nil
@@ -144,7 +140,7 @@ func (s *subscription) sendQueued(ctx context.Context) {
 func (s *subscription) send(ctx context.Context, call mesos.Call) error {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	encoded := s.client.framework.encode(s.frameworkID, call)
+	encoded := s.client.framework.Encode(s.frameworkID, call)
 	response, err := wire.Post(ctx, s.client.http, s.endpoint.String(), s.header, encoded)
 	if err == nil {
 		if _, tornDown := call.(mesos.Teardown); tornDown {

@@ -7,16 +7,22 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"myriad/internal/mesos/wire"
 )
 
 const maxVersionBytes = 64 << 10
 
-// Version asks the listed masters for theirs, until one answers. It needs no credentials.
-func Version(ctx context.Context, list string) (address, version string, err error) {
-	masters, err := ParseAddresses(list)
-	for _, master := range masters {
+// Version asks the masters for theirs, until one answers. It needs no credentials.
+func (m Masters) Version(ctx context.Context) (address, version string, err error) {
+	var watching sync.WaitGroup
+	ctx, stop := context.WithCancel(ctx)
+	defer watching.Wait()
+	defer stop()
+	seen := m.watch(ctx, &watching).latest()
+	err = seen.problem
+	for _, master := range seen.masters {
 		if version, err = versionAt(ctx, master); err == nil {
 			return master.Host, version, nil
 		}

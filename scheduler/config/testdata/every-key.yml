@@ -98,3 +98,7 @@ elastic:
   maxCpu: 100
   maxMem: 200000
   anchors: false
+healing:
+  unreachableAfter: 2m
+  unhealthyAfter: 3m
+  budgetPercent: 25

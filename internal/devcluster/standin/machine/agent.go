@@ -42,10 +42,12 @@ type agent struct {
 	executors []*executor
 	streams   []*updateStream
 
+	contact
 	deactivated bool
-	removed     bool
-	drain       *pb.DrainInfo
-	drainStart  time.Time
+	// gone means that an operator has said that a removed agent will never be back.
+	removed, gone bool
+	drain         *pb.DrainInfo
+	drainStart    time.Time
 	// draining is the agent's own view. Reactivation does not end it; the end of the last executor does.
 	draining bool
 }
@@ -136,24 +138,16 @@ func (a *agent) hasExecutors() bool {
 	return slices.ContainsFunc(a.executors, func(e *executor) bool { return e.phase != neverStarted })
 }
 
-// removeAgent is what follows when an operator takes the agent's machine down.
-func (m *Machine) removeAgent(a *agent, cause string) {
+// removeAgent ends the agent's tasks in the master's books, and shuts its executors down.
+func (m *Machine) removeAgent(a *agent, state pb.TaskState, reason pb.TaskStatus_Reason, message string) {
 	a.removed, a.streams = true, nil
 	addScalars(m.capacity, a.total, -1)
-	for _, f := range m.frameworks {
-		for _, t := range f.tasks {
-			if t.agent == a {
-				message := fmt.Sprintf("Agent %s removed: %s", a.config.Hostname, cause)
-				m.tell(f, m.abandon(t, pb.TASK_LOST, pb.REASON_AGENT_REMOVED, message))
-			}
-		}
+	for _, t := range m.tasksOn(a) {
+		m.tell(t.framework, m.abandon(t, t.framework.orLost(state), reason, message))
 	}
 	for _, e := range a.executors {
 		e.release()
 		m.shutDown(e)
 	}
-	m.rescindAll(a)
-	for _, f := range m.frameworks {
-		m.sendFailure(f, a, nil, nil)
-	}
+	m.announceLoss(a)
 }

@@ -61,7 +61,7 @@ func (m *Machine) allocate(agents ...*agent) {
 	rand.New(m.entropy).Shuffle(len(agents), func(i, j int) { agents[i], agents[j] = agents[j], agents[i] })
 	var made []*offer
 	for _, a := range agents {
-		if a.removed || a.deactivated {
+		if !a.offerable() {
 			continue
 		}
 		for _, c := range m.claimants() {

@@ -28,14 +28,18 @@ func (m *Machine) drainAgent(call *master.Call_DrainAgent) Reply {
 	a.drain, a.drainStart = &pb.DrainInfo{State: pb.DrainState_DRAINING, Config: config}, m.now
 	a.draining = a.hasExecutors()
 	m.deactivateAgent(a.id)
+	m.killForDrain(a)
+	return replyOK
+}
+
+func (m *Machine) killForDrain(a *agent) {
 	for _, e := range a.executors {
 		for _, t := range e.tasks {
 			if !isTerminal(t.agentState) {
-				m.kill(t, drainPolicy(t.info.KillPolicy.GetGracePeriod(), config.MaxGracePeriod))
+				m.kill(t, drainPolicy(t.info.KillPolicy.GetGracePeriod(), a.drain.Config.MaxGracePeriod))
 			}
 		}
 	}
-	return replyOK
 }
 
 // drainPolicy overrides a task's own grace period only to shorten it.

@@ -46,7 +46,9 @@ type executor struct {
 	tasks     []*task
 	hadTask   bool
 
-	// What its tasks are told when it ends.
+	// How it ended, and what its tasks are then told.
+	exitStatus int32
+	endState   pb.TaskState
 	endReason  pb.TaskStatus_Reason
 	endMessage string
 }
@@ -55,7 +57,7 @@ func (m *Machine) startExecutor(first *task) {
 	a := first.agent
 	e := &executor{
 		holding: first.holding, info: *first.info.Executor, knownToMaster: true, container: m.newUUID().String(),
-		endReason: pb.REASON_EXECUTOR_TERMINATED, endMessage: "Executor terminated",
+		endState: pb.TASK_FAILED, endReason: pb.REASON_EXECUTOR_TERMINATED, endMessage: "Executor terminated",
 	}
 	user := cmp.Or(e.info.Command.GetUser(), e.framework.info.User)
 	if a.config.HasUser != nil && !a.config.HasUser(user) {
@@ -141,14 +143,18 @@ func (m *Machine) ContainerExited(container string, status int32) {
 		return
 	}
 	delete(m.containers, container)
-	e.phase = terminated
+	e.phase, e.exitStatus = terminated, status
 	m.closeStream(&e.stream)
-	if e.knownToMaster {
-		e.release()
-		m.sendFailure(e.framework, e.agent, &e.info.ExecutorID, &status)
-	}
+	m.reportExit(e)
 	for _, t := range e.tasks {
-		m.agentUpdate(t, pb.TASK_FAILED, e.endReason, e.endMessage)
+		m.agentUpdate(t, e.endState, e.endReason, e.endMessage)
+	}
+}
+
+func (m *Machine) reportExit(e *executor) {
+	if e.phase == terminated && e.knownToMaster && e.agent.inContact() {
+		e.release()
+		m.sendFailure(e.framework, e.agent, &e.info.ExecutorID, &e.exitStatus)
 	}
 	e.forgetIfDone()
 }
@@ -160,7 +166,7 @@ func (e *executor) release() {
 }
 
 func (e *executor) forgetIfDone() {
-	if a := e.agent; e.phase >= terminated && len(e.tasks) == 0 {
+	if a := e.agent; e.phase >= terminated && len(e.tasks) == 0 && !e.knownToMaster {
 		a.executors = without(a.executors, e)
 		a.draining = a.draining && a.hasExecutors()
 	}

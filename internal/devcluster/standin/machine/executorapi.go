@@ -12,17 +12,18 @@ import (
 
 // ExecutorCall answers a call to an agent's /api/v1/executor.
 func (m *Machine) ExecutorCall(agentID string, call *executorapi.Call) Reply {
+	// A removed agent still serves its executors while they shut down.
+	a := find(m.agents, func(a *agent) bool { return a.id.Value == agentID })
+	if a == nil || a.stopped {
+		return Reply{}
+	}
 	if fault := checkExecutorCall(call); fault != "" {
 		return badRequest("Failed to validate Executor::Call: %s", fault)
 	}
 	if call.Type == executorapi.Call_HEARTBEAT {
 		return replyAccepted
 	}
-	var e *executor
-	// A removed agent still serves its executors while they shut down.
-	if a := find(m.agents, func(a *agent) bool { return a.id.Value == agentID }); a != nil {
-		e = a.executor(call.FrameworkID.Value, call.ExecutorID.Value)
-	}
+	e := a.executor(call.FrameworkID.Value, call.ExecutorID.Value)
 	switch {
 	case e == nil:
 		return badRequest("Executor cannot be found")
@@ -32,6 +33,7 @@ func (m *Machine) ExecutorCall(agentID string, call *executorapi.Call) Reply {
 		return Reply{Code: http.StatusForbidden, Text: "Executor is not subscribed"}
 	case call.Type == executorapi.Call_UPDATE:
 		m.executorUpdate(e, call.Update.Status)
+	case call.Type == executorapi.Call_MESSAGE && !a.inContact():
 	case call.Type == executorapi.Call_MESSAGE:
 		m.send(e.framework.stream, &scheduler.Event{Type: scheduler.Event_MESSAGE, Message: &scheduler.Event_Message{
 			AgentID: e.agent.id, ExecutorID: e.info.ExecutorID, Data: call.Message.Data,

@@ -171,7 +171,9 @@ func (m *Machine) teardown(f *framework) {
 		for _, e := range a.executors {
 			if e.framework == f {
 				e.release()
-				m.shutDown(e)
+				if a.inContact() {
+					m.shutDown(e)
+				}
 				e.forgetIfDone()
 			}
 		}

@@ -3,11 +3,13 @@
 // calls and news of containers, and performs the Effects that result. The same
 // seed and inputs give the same output.
 //
-// It knows custom executors, reservations, volumes and revocable resources. A
+// It knows custom executors, reservations, volumes, revocable resources and
+// the loss of agents and masters. A
 // call that needs more of Mesos, such as a GROW_VOLUME, is answered 501 rather than half obeyed.
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -47,6 +49,8 @@ type Config struct {
 	Port int
 	// Domain is nil unless the agents have zones.
 	Domain *pb.DomainInfo
+	// PingTimeout is how long an agent may be silent; zero means 75 s.
+	PingTimeout time.Duration
 	// Seed decides UUIDs and the order in which agents are offered.
 	Seed [32]byte
 }
@@ -69,6 +73,7 @@ type Machine struct {
 	schedule maintenance.Schedule
 	down     map[machineKey]bool
 
+	leaderless                 bool
 	frameworkCount, offerCount int
 }
 
@@ -79,6 +84,7 @@ type timer struct {
 
 // New returns a master with no agents, whose allocator first runs one second after now.
 func New(config Config, now time.Time) *Machine {
+	config.PingTimeout = cmp.Or(config.PingTimeout, pingTimeout)
 	m := &Machine{
 		config: config, now: now, entropy: rand.NewChaCha8(config.Seed),
 		capacity: map[string]resources.Scalar{}, offers: map[string]*offer{},
@@ -124,15 +130,18 @@ func (m *Machine) newUUID() uuid.UUID {
 	return uuid.Must(uuid.NewRandomFromReader(m.entropy)) // ChaCha8 never fails to read
 }
 
-func (m *Machine) info() *pb.MasterInfo {
+func (m *Machine) info() *pb.MasterInfo { return m.InfoOf(m.config.ID, m.config.Port) }
+
+// InfoOf returns what a master of the cluster says of itself.
+func (m *Machine) InfoOf(id string, port int) *pb.MasterInfo {
 	const (
 		loopbackInNetworkOrder = 0x0100007f
 		quotaV2                = 3 // newer than mesos-go
 	)
 	return &pb.MasterInfo{
-		ID: m.config.ID, IP: loopbackInNetworkOrder, Port: new(uint32(m.config.Port)),
-		PID: new(fmt.Sprintf("master@%s:%d", IP, m.config.Port)), Hostname: new(IP), Version: new(Version), Domain: m.config.Domain,
-		Address: &pb.Address{Hostname: new(IP), IP: new(IP), Port: int32(m.config.Port)},
+		ID: id, IP: loopbackInNetworkOrder, Port: new(uint32(port)),
+		PID: new(fmt.Sprintf("master@%s:%d", IP, port)), Hostname: new(IP), Version: new(Version), Domain: m.config.Domain,
+		Address: &pb.Address{Hostname: new(IP), IP: new(IP), Port: int32(port)},
 		Capabilities: []pb.MasterInfo_Capability{
 			{Type: pb.MasterInfo_Capability_AGENT_UPDATE}, {Type: pb.MasterInfo_Capability_AGENT_DRAINING}, {Type: quotaV2},
 		},
@@ -141,7 +150,10 @@ func (m *Machine) info() *pb.MasterInfo {
 
 // Reply is the HTTP answer to a call.
 type Reply struct {
+	// Code is 0 if nothing listens.
 	Code int
+	// Location comes with a redirect.
+	Location string
 	// Text is the reason for a refusal.
 	Text string
 	// Stream names the stream that a SUBSCRIBE opened. For a scheduler it is the Mesos-Stream-Id.

@@ -103,7 +103,7 @@ func (m *Machine) startMaintenance(ids []pb.MachineID) Reply {
 	}
 	for _, a := range m.agents {
 		if !a.removed && m.down[a.machine()] {
-			m.removeAgent(a, "Operator initiated 'Machine DOWN'")
+			m.removeAgent(a, pb.TASK_LOST, pb.REASON_AGENT_REMOVED, fmt.Sprintf("Agent %s removed: Operator initiated 'Machine DOWN'", a.config.Hostname))
 		}
 	}
 	return replyOK
@@ -134,7 +134,7 @@ func (m *Machine) stopMaintenance(ids []pb.MachineID) Reply {
 func (m *Machine) inverseOffers(agents []*agent) []*offer {
 	var made []*offer
 	for _, a := range agents {
-		if a.removed || a.deactivated || m.unavailability(a.machine()) == nil {
+		if !a.offerable() || m.unavailability(a.machine()) == nil {
 			continue
 		}
 		holdings := append(m.inUse(), holdingsOf(a.offers)...)

@@ -16,6 +16,9 @@ import (
 
 // OperatorCall answers a call to the master's /api/v1.
 func (m *Machine) OperatorCall(call *master.Call) Reply {
+	if m.leaderless {
+		return noLeader
+	}
 	if response := m.query(call.Type); response != nil {
 		return Reply{Code: http.StatusOK, Body: response}
 	}
@@ -26,6 +29,7 @@ func (m *Machine) OperatorCall(call *master.Call) Reply {
 		master.Call_DRAIN_AGENT:                 call.DrainAgent == nil,
 		master.Call_DEACTIVATE_AGENT:            call.DeactivateAgent == nil,
 		master.Call_REACTIVATE_AGENT:            call.ReactivateAgent == nil,
+		master.Call_MARK_AGENT_GONE:             call.MarkAgentGone == nil,
 		master.Call_TEARDOWN:                    call.Teardown == nil,
 	}
 	if fault := expectField(bodyMissing[call.Type], call.Type.String()); fault != "" {
@@ -44,6 +48,8 @@ func (m *Machine) OperatorCall(call *master.Call) Reply {
 		return m.deactivateAgent(call.DeactivateAgent.AgentID)
 	case master.Call_REACTIVATE_AGENT:
 		return m.reactivateAgent(call.ReactivateAgent.AgentID)
+	case master.Call_MARK_AGENT_GONE:
+		return m.markGone(call.MarkAgentGone.AgentID)
 	case master.Call_TEARDOWN:
 		f := findFramework(m.frameworks, call.Teardown.FrameworkID.Value)
 		if f == nil {
@@ -105,7 +111,12 @@ func (m *Machine) getTasks() *master.Response_GetTasks {
 	response := &master.Response_GetTasks{}
 	for _, f := range slices.Concat(m.frameworks, m.removed) {
 		for _, t := range f.tasks {
-			response.Tasks = append(response.Tasks, t.describe())
+			if described := t.describe(); t.agent.listed() {
+				response.Tasks = append(response.Tasks, described)
+			} else if t.agent.standing == unreachable {
+				described.State = pb.TASK_UNREACHABLE.Enum()
+				response.UnreachableTasks = append(response.UnreachableTasks, described)
+			}
 		}
 		response.CompletedTasks = append(response.CompletedTasks, f.completed...)
 	}
@@ -116,7 +127,7 @@ func (m *Machine) getExecutors() *master.Response_GetExecutors {
 	response := &master.Response_GetExecutors{}
 	for _, a := range m.agents {
 		for _, e := range a.executors {
-			if e.knownToMaster {
+			if e.knownToMaster && a.listed() {
 				response.Executors = append(response.Executors, master.Response_GetExecutors_Executor{ExecutorInfo: e.info, AgentID: a.id})
 			}
 		}
@@ -128,12 +139,12 @@ func (m *Machine) getAgents() *master.Response_GetAgents {
 	response := &master.Response_GetAgents{}
 	used := m.inUse()
 	for _, a := range m.agents {
-		if a.removed {
+		if a.removed || !a.listed() {
 			continue
 		}
 		here := func(h holding) bool { return h.agent == a }
 		response.Agents = append(response.Agents, master.Response_GetAgents_Agent{
-			AgentInfo: a.info(), Active: !a.deactivated, Deactivated: new(a.deactivated), Version: Version, PID: new(a.pid()),
+			AgentInfo: a.info(), Active: a.offerable(), Deactivated: new(a.deactivated), Version: Version, PID: new(a.pid()),
 			RegisteredTime: timeInfo(a.registered), TotalResources: wire.EncodeResources(a.total, ""),
 			AllocatedResources: sumByRole(used, here), OfferedResources: sumByRole(holdingsOf(a.offers), here),
 			DrainInfo: m.drainInfo(a), EstimatedDrainStartTime: timeInfo(a.drainStart),

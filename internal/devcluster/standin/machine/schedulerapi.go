@@ -15,6 +15,9 @@ import (
 // SchedulerCall answers a call to /api/v1/scheduler that came with the given
 // Mesos-Stream-Id. The machine keeps parts of the call, so the caller must not change it.
 func (m *Machine) SchedulerCall(stream string, call *scheduler.Call) Reply {
+	if m.leaderless {
+		return noLeader
+	}
 	if fault := checkSchedulerCall(call); fault != "" {
 		return badRequest("Failed to validate scheduler::Call: %s", fault)
 	}
@@ -100,7 +103,7 @@ func (f *framework) chosenRoles(named []string) []string {
 }
 
 func (m *Machine) executorOf(f *framework, agentID pb.AgentID, id pb.ExecutorID) *executor {
-	if a := m.agent(agentID.Value); a != nil {
+	if a := m.agent(agentID.Value); a != nil && a.inContact() {
 		return a.executor(f.id().Value, id.Value)
 	}
 	return nil

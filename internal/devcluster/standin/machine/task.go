@@ -25,8 +25,9 @@ type task struct {
 	agentState pb.TaskState
 
 	// The master's view.
-	masterState pb.TaskState
-	statuses    []pb.TaskStatus
+	lostOnTheWay bool
+	masterState  pb.TaskState
+	statuses     []pb.TaskStatus
 }
 
 func isTerminal(state pb.TaskState) bool {
@@ -51,6 +52,8 @@ func (m *Machine) launch(info pb.TaskInfo, from holding) {
 
 	e := t.agent.executor(t.framework.id().Value, info.Executor.ExecutorID.Value)
 	switch {
+	case !t.agent.inContact():
+		t.lostOnTheWay = true
 	case len(info.Limits) > 0:
 		m.dropForLimits(t, e)
 	case t.agent.draining:
@@ -107,7 +110,7 @@ func (m *Machine) deliver(e *executor) {
 
 func (m *Machine) killCall(f *framework, call *scheduler.Call_Kill) {
 	switch t := f.task(call.TaskID.Value); {
-	case t == nil:
+	case t == nil || !t.agent.listed():
 		m.reconcile(f, []scheduler.Call_Reconcile_Task{{TaskID: call.TaskID, AgentID: call.AgentID}})
 	case call.AgentID == nil || *call.AgentID == t.agent.id:
 		m.kill(t, call.KillPolicy)
@@ -116,7 +119,7 @@ func (m *Machine) killCall(f *framework, call *scheduler.Call_Kill) {
 
 func (m *Machine) kill(t *task, policy *pb.KillPolicy) {
 	switch e := t.executor; {
-	case e == nil:
+	case e == nil || !t.agent.inContact():
 	case e.phase == registering:
 		m.agentUpdate(t, pb.TASK_KILLED, pb.REASON_TASK_KILLED_DURING_LAUNCH, "Killed before delivery to the executor")
 	case e.phase == running:
@@ -130,19 +133,29 @@ func (m *Machine) kill(t *task, policy *pb.KillPolicy) {
 func (m *Machine) reconcile(f *framework, asked []scheduler.Call_Reconcile_Task) {
 	if len(asked) == 0 {
 		for _, t := range f.tasks {
-			m.tell(f, m.latestStatus(t))
+			if t.agent.listed() {
+				m.tell(f, m.latestStatus(t))
+			}
 		}
 	}
 	for _, q := range asked {
-		state, message := pb.TASK_UNKNOWN, "Reconciliation: Task is unknown"
-		if m.agent(q.AgentID.GetValue()) != nil {
-			state, message = pb.TASK_GONE, "Reconciliation: Task is unknown to the agent"
+		t, a := f.task(q.TaskID.Value), find(m.agents, func(a *agent) bool { return a.id.Equal(q.AgentID) })
+		say := func(state pb.TaskState, message string) {
+			m.tell(f, m.newStatus(q.TaskID, q.AgentID, f.orLost(state), pb.REASON_RECONCILIATION, "Reconciliation: "+message))
 		}
-		status := m.newStatus(q.TaskID, q.AgentID, f.orLost(state), pb.REASON_RECONCILIATION, message)
-		if t := f.task(q.TaskID.Value); t != nil {
-			status = m.latestStatus(t)
+		switch {
+		case t != nil && t.agent.listed():
+			m.tell(f, m.latestStatus(t))
+		case a != nil && a.gone:
+			say(pb.TASK_GONE_BY_OPERATOR, "Task is gone")
+		case q.AgentID == nil && slices.ContainsFunc(m.agents, func(a *agent) bool { return a.standing == awaited }):
+		case a == nil || a.removed:
+			say(pb.TASK_UNKNOWN, "Task is unknown")
+		case a.standing == unreachable:
+			m.tell(f, m.unreachableStatus(f, q.TaskID, a, pb.REASON_RECONCILIATION, "Reconciliation: Task is unreachable"))
+		case a.listed():
+			say(pb.TASK_GONE, "Task is unknown to the agent")
 		}
-		m.tell(f, status)
 	}
 }
 

@@ -96,9 +96,11 @@ func (m *Machine) forward(s *updateStream, retry time.Duration) {
 		return
 	}
 	status, sends := s.pending[0], s.sends
-	m.tell(s.framework, status)
-	if t := s.task(); t != nil {
-		t.record(status, t.agentState)
+	if s.agent.inContact() {
+		m.tell(s.framework, status)
+		if t := s.task(); t != nil {
+			t.record(status, t.agentState)
+		}
 	}
 	m.after(retry, func() {
 		if s.sends == sends && slices.Contains(s.agent.streams, s) {
@@ -119,7 +121,7 @@ func (m *Machine) resendUpdates(f *framework) {
 
 func (m *Machine) acknowledge(f *framework, call *scheduler.Call_Acknowledge) {
 	a := m.agent(call.AgentID.Value)
-	if a == nil {
+	if a == nil || !a.inContact() {
 		return
 	}
 	s := a.updateStream(f, call.TaskID)

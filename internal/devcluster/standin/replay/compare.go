@@ -73,6 +73,9 @@ func normalize(key string, value any) any {
 		if value["type"] == "CUSTOM" { // the same as an ExecutorInfo with no type
 			delete(value, "type")
 		}
+		if value["unreachable_time"] != nil {
+			value["unreachable_time"] = "any"
+		}
 		for name, field := range value {
 			value[name] = normalize(name, field)
 		}

@@ -18,6 +18,9 @@ import (
 type line struct {
 	Seconds  float64 `json:"t"`
 	From, To string
+	Note     string
+	// Data is the node of the leading master in ZooKeeper.
+	Data json.RawMessage
 
 	Call  json.RawMessage
 	Event json.RawMessage
@@ -30,6 +33,9 @@ type line struct {
 	// Environment is what an executor found at its start.
 	Environment map[string]string
 }
+
+// What the agent had, unless a note says.
+const usualResources = "cpus:8;mem:16384;disk:10240;ports:[31000-31099]"
 
 var epoch = time.Unix(1e9, 0)
 
@@ -68,9 +74,11 @@ func setup(recording []byte) (machine.Config, machine.AgentConfig, error) {
 		return machine.Config{}, machine.AgentConfig{}, fmt.Errorf("the recording does not show one master and an agent's offer: %w", err)
 	}
 	revocable := strings.ReplaceAll(find(`FixedResourceEstimator.*"value\\": \\"([^\\]+)`), ":", "{REV}:")
-	return machine.Config{ID: find(`"master_info": {"id": "([^"]+)"`), Port: masterPort}, machine.AgentConfig{
+	ping, _ := strconv.Atoi(find(`--agent_ping_timeout=(\d+)secs`)) // 0 leaves the default
+	pings, _ := strconv.Atoi(find(`--max_agent_ping_timeouts=(\d+)`))
+	return machine.Config{ID: find(`"master_info": {"id": "([^"]+)"`), Port: masterPort, PingTimeout: time.Duration(ping*pings) * time.Second}, machine.AgentConfig{
 		Hostname:   find(`"agent_id": {[^}]+}, "hostname": "([^"]+)"`),
-		Resources:  find(`agent resources '([^']+)'`) + ";" + revocable,
+		Resources:  cmp.Or(find(`agent resources '([^']+)'`), usualResources) + ";" + revocable,
 		Attributes: find(`'--attributes=([^']+)'`),
 		Port:       agentPort, WorkDir: find(`(/[\w/]+)/slaves/`), RegistrationTimeout: timeout,
 		HasUser: func(name string) bool { return name == "root" },

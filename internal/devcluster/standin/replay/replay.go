@@ -25,6 +25,8 @@ import (
 // tolerance is how long real Mesos may have taken over what the machine does at once.
 const tolerance = 150 * time.Millisecond
 
+const heartbeat = `{"type":"HEARTBEAT"}`
+
 // output is something that the machine said and the recording has yet to show.
 type output struct {
 	to, text string
@@ -45,6 +47,8 @@ type player struct {
 	streams map[string]string // by party, the latest
 	// containers are launched and have not ended.
 	containers []*container
+
+	toFollower, leaderless bool
 }
 
 type container struct {
@@ -70,22 +74,30 @@ func Run(recording []byte) error {
 		return err
 	}
 	for i, l := range lines {
-		if err := p.play(l); err != nil {
+		if l.Data != nil {
+			err = compareAnnouncement(l.Data, p.machine.InfoOf(config.ID, config.Port))
+		} else {
+			err = p.play(l, lines[i+1:])
+		}
+		if err != nil {
 			return fmt.Errorf("line %d, at %.3f s: %w", i+1, l.Seconds, err)
 		}
 	}
 	return p.checkNothingSaidBefore(p.now.Add(tolerance))
 }
 
-func (p *player) play(l line) error {
+func (p *player) play(l line, later []line) error {
 	if err := errors.Join(p.advance(l.time()), p.checkNothingSaidBefore(l.time().Add(-tolerance))); err != nil {
 		return err
 	}
 	switch {
+	case l.Note != "":
+		return p.obey(l.Note)
 	case l.Call != nil:
+		p.revive(l, later)
 		return p.call(l)
 	case l.Status != 0:
-		return p.expect(l, describeReply(l.Status, l.Body, l.Headers["Mesos-Stream-Id"]))
+		return p.expect(l, describeReply(l.Status, l.Body, l.Headers["Mesos-Stream-Id"]+l.Headers["Location"]))
 	case l.Stream != "":
 		return p.expect(l, l.Stream)
 	case l.Environment != nil:
@@ -123,7 +135,7 @@ func (p *player) call(l line) error {
 	if err != nil {
 		return err
 	}
-	header := ""
+	header := reply.Location
 	if reply.Stream != "" {
 		p.parties[reply.Stream], p.streams[l.From] = l.From, reply.Stream
 		if l.From != "executor" {
@@ -146,14 +158,20 @@ func (p *player) dispatch(party string, body []byte) (machine.Reply, error) {
 		err := codec.JSON.Decode(body, &call)
 		return p.machine.ExecutorCall(p.agentID, &call), err
 	default:
+		if p.toFollower {
+			return p.machine.Redirect("/api/v1/scheduler"), nil
+		}
 		var call scheduler.Call
 		err := codec.JSON.Decode(body, &call)
 		return p.machine.SchedulerCall(p.streams[party], &call), err
 	}
 }
 
-func describeReply(status int, body, stream string) string {
-	return fmt.Sprintf("status %d, body %q, stream %q", status, body, stream)
+func describeReply(status int, body, header string) string {
+	if status == 0 {
+		return connectionRefused
+	}
+	return fmt.Sprintf("status %d, body %q, header %q", status, body, header)
 }
 
 func (p *player) say(to, text string) {
@@ -183,6 +201,9 @@ func (p *player) perform(effect machine.Effect) error {
 	case machine.Close:
 		if party := p.parties[effect.Stream]; party != "executor" { // which was gone, and could not record it
 			p.say(party, "closed")
+			if p.leaderless {
+				delete(p.streams, party)
+			}
 		}
 	case machine.Launch:
 		p.containers = append(p.containers, &container{Launch: effect})
@@ -218,9 +239,14 @@ func (p *player) take(to, text string) bool {
 			p.outputs = slices.Delete(p.outputs, i, i+1)
 			return true
 		}
-		passed[o.cause] = true
+		// Heartbeats have a timer of their own, and the master goes through an agent's tasks in the order of a hash table.
+		passed[o.cause] = o.text != heartbeat && (!aboutWholeAgent(o.text) || !aboutWholeAgent(text))
 	}
 	return false
+}
+
+func aboutWholeAgent(text string) bool {
+	return strings.Contains(text, `"REASON_AGENT_RE`) && strings.Contains(text, "SOURCE_MASTER")
 }
 
 func (p *player) checkNothingSaidBefore(limit time.Time) error {

@@ -51,6 +51,10 @@ func TestADoctoredRecordingFails(t *testing.T) {
 		{"a longer timeout", "executor-faults", `timeout=8secs`, `timeout=9secs`, missing},
 		{"a volume", "dynamic-reservation", `("t": [\d.]+, "from": "scheduler".*"DESTROY".*)"v1"`, `${1}"v2"`, missing},
 		{"a revocable amount", "revocable", `"value": 2.9`, `"value": 3.0`, missing},
+		{"a later return of the agent", "agent-restart", `"t": 4.892`, `"t": 3.892`, missing},
+		{"more pings", "agent-partition", `timeouts=3`, `timeouts=4`, missing},
+		{"a redirect", "master-failover", `51861/master/api`, `51861/api`, missing},
+		{"a node in ZooKeeper", "master-failover", `("data": .*)QUOTA_V2`, "${1}QUOTA_V3", "told ZooKeeper"},
 		{"a grace period", "maintenance-and-drain", `30000000000}`, `30000000001}`, missing},
 	} {
 		t.Run(test.change, func(t *testing.T) {

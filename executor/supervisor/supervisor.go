@@ -1,9 +1,9 @@
-package executor
+// Package supervisor makes the executor's decisions. It does no I/O and reads no clock.
+package supervisor
 
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -26,34 +26,36 @@ const (
 	shutdownLimit = 3 * time.Second
 )
 
-type status struct {
-	taskID  string
-	state   pb.TaskState
-	message string
-	data    []byte
+// Status is a task's new state, for the agent.
+type Status struct {
+	TaskID  string
+	State   pb.TaskState
+	Message string
+	Data    []byte
+	Healthy *bool
 }
 
-// reading is the outcome of one probe of the NodeManager.
-type reading struct {
-	began time.Time
+// Reading is the outcome of one probe of the NodeManager.
+type Reading struct {
+	Began time.Time
 	nmtask.Report
-	// needs, if it was read, is the larger of the NodeManager's size and its containers' sum.
-	needs *yarn.Size
-	// closed means that nothing listens on the web port.
-	closed bool
+	// Needs, if it was read, is the larger of the NodeManager's size and its containers' sum.
+	Needs *yarn.Size
+	// Closed means that nothing listens on the web port.
+	Closed bool
 }
 
-// actions is what the executor's loop is to do.
-type actions struct {
-	statuses []status
-	start    *nmtask.Config
-	signal   syscall.Signal
-	report   *nmtask.Report
-	// probe asks for a reading; probeWork for one that includes the work on the node.
-	probe, probeWork bool
-	// probeFit asks for the NodeManager's needs, unless its size alone is more than this.
-	probeFit *yarn.Size
-	wake     time.Time
+// Actions is what the executor's loop is to do.
+type Actions struct {
+	Statuses []Status
+	Start    *nmtask.Config
+	Signal   syscall.Signal
+	Report   *nmtask.Report
+	// Probe asks for a Reading; ProbeWork for one that includes the work on the node.
+	Probe, ProbeWork bool
+	// ProbeFit asks for the NodeManager's needs, unless its size alone is more than this.
+	ProbeFit *yarn.Size
+	Wake     time.Time
 }
 
 // task is a Mesos task on this executor.
@@ -68,30 +70,31 @@ type task struct {
 
 func (t *task) overdue(now time.Time) bool { return !t.deadline.IsZero() && !now.Before(t.deadline) }
 
-// supervisor makes the executor's decisions. It does no I/O and reads no clock.
-type supervisor struct {
+// Supervisor is the state of one executor.
+type Supervisor struct {
 	node         *task // nil before the launch and after the end
 	placeholders []*task
-	finished     bool
+	// Finished means that the executor has only its last updates left to deliver.
+	Finished bool
 
-	nodeID      string
-	last        reading
-	probing     bool
-	probedAt    time.Time
-	answeredAt  time.Time
-	reportAsked time.Time
+	nodeID        string
+	last          Reading
+	probing, hung bool
+	probedAt      time.Time
+	answeredAt    time.Time
+	reportAsked   time.Time
 
 	// killBy is set once the NodeManager has had SIGTERM, and killed once it has had SIGKILL.
 	killBy time.Time
 	killed bool
-	todo   actions
+	todo   Actions
 }
 
-func (s *supervisor) say(t *task, state pb.TaskState, message string) {
-	s.todo.statuses = append(s.todo.statuses, status{taskID: t.id, state: state, message: message})
+func (s *Supervisor) say(t *task, state pb.TaskState, message string) {
+	s.todo.Statuses = append(s.todo.Statuses, Status{TaskID: t.id, State: state, Message: message})
 }
 
-func (s *supervisor) launch(now time.Time, id string, data []byte, held yarn.Size) {
+func (s *Supervisor) launch(now time.Time, id string, data []byte, held yarn.Size) {
 	t := &task{id: id, size: held, launchedAt: now}
 	var config nmtask.Config
 	refusal := ""
@@ -100,26 +103,26 @@ func (s *supervisor) launch(now time.Time, id string, data []byte, held yarn.Siz
 		refusal = "this executor has no NodeManager"
 	case placeholder:
 		s.placeholders = append(s.placeholders, t)
-	case s.node != nil || s.finished:
+	case s.node != nil || s.Finished:
 		refusal = "this executor has had its NodeManager"
 	default:
 		if err := json.Unmarshal(data, &config); err != nil {
 			refusal = "the task's data is no NMTaskConfig: " + err.Error()
 			break
 		}
-		s.node, s.todo.start = t, &config
+		s.node, s.todo.Start = t, &config
 		t.size = yarn.Size{MemMB: config.MemMB, VCores: config.VCores}
 	}
 	if refusal != "" {
 		s.say(t, pb.TASK_FAILED, refusal)
-		s.finished = s.node == nil
+		s.Finished = s.node == nil
 		return
 	}
 	s.say(t, pb.TASK_RUNNING, "")
 }
 
 // kill starts a task's end. Without a grace it waits for as long as the work takes.
-func (s *supervisor) kill(now time.Time, id string, grace *time.Duration) {
+func (s *Supervisor) kill(now time.Time, id string, grace *time.Duration) {
 	t := cmp.Or(s.placeholder(id), s.node)
 	if t == nil || t.id != id {
 		return
@@ -133,26 +136,26 @@ func (s *supervisor) kill(now time.Time, id string, grace *time.Duration) {
 	}
 }
 
-// shutdown ends everything, whatever runs.
-func (s *supervisor) shutdown(now time.Time) {
+// Shutdown ends everything, whatever runs.
+func (s *Supervisor) Shutdown(now time.Time) {
 	if s.node == nil {
-		s.finished = true
+		s.Finished = true
 		return
 	}
 	s.kill(now, s.node.id, new(time.Duration(0)))
 	s.stop(now, shutdownLimit)
 }
 
-func (s *supervisor) stop(now time.Time, limit time.Duration) {
+func (s *Supervisor) stop(now time.Time, limit time.Duration) {
 	if s.killBy.IsZero() {
-		s.todo.signal = syscall.SIGTERM
+		s.todo.Signal = syscall.SIGTERM
 	}
 	if s.killBy.IsZero() || now.Add(limit).Before(s.killBy) {
 		s.killBy = now.Add(limit)
 	}
 }
 
-func (s *supervisor) request(now time.Time, request nmtask.Request) {
+func (s *Supervisor) request(now time.Time, request nmtask.Request) {
 	if request.TaskID == "" {
 		s.reportAsked = cmp.Or(s.reportAsked, now)
 		return
@@ -163,7 +166,8 @@ func (s *supervisor) request(now time.Time, request nmtask.Request) {
 	}
 }
 
-func (s *supervisor) observe(now time.Time, r reading) {
+// Observe takes the answer to a probe.
+func (s *Supervisor) Observe(now time.Time, r Reading) {
 	s.probing, s.last = false, r
 	if s.node == nil {
 		return
@@ -175,16 +179,17 @@ func (s *supervisor) observe(now time.Time, r reading) {
 		s.nodeID = r.NodeID
 		if s.node.killedAt.IsZero() {
 			data, _ := json.Marshal(nmtask.Report{NodeID: r.NodeID}) // cannot fail for strings
-			s.todo.statuses = append(s.todo.statuses, status{taskID: s.node.id, state: pb.TASK_RUNNING, data: data})
+			s.todo.Statuses = append(s.todo.Statuses, Status{TaskID: s.node.id, State: pb.TASK_RUNNING, Data: data})
 		}
 	}
-	if !s.reportAsked.IsZero() && !r.began.Before(s.reportAsked) {
-		s.reportAsked, s.todo.report = time.Time{}, &r.Report
+	s.judgeHealth(now)
+	if !s.reportAsked.IsZero() && !r.Began.Before(s.reportAsked) {
+		s.reportAsked, s.todo.Report = time.Time{}, &r.Report
 	}
 }
 
-// ended takes note that the NodeManager and all its containers are gone.
-func (s *supervisor) ended(clean bool, how string) {
+// Ended takes note that the NodeManager and all its containers are gone.
+func (s *Supervisor) Ended(clean bool, how string) {
 	state := pb.TASK_FAILED
 	switch {
 	case !s.node.killedAt.IsZero():
@@ -196,22 +201,22 @@ func (s *supervisor) ended(clean bool, how string) {
 		s.endPlaceholder(s.placeholders[0], pb.TASK_KILLED, "the NodeManager has ended")
 	}
 	s.say(s.node, state, how)
-	s.node, s.finished = nil, true
+	s.node, s.Finished = nil, true
 }
 
-// decide returns what follows from all that has happened.
-func (s *supervisor) decide(now time.Time) actions {
+// Decide returns what follows from all that has happened.
+func (s *Supervisor) Decide(now time.Time) Actions {
 	if s.node != nil {
 		s.decideLeases(now)
 		s.decideStop(now)
 		s.decideProbe(now)
 	}
 	todo := s.todo
-	s.todo = actions{}
+	s.todo = Actions{}
 	return todo
 }
 
-func (s *supervisor) decideStop(now time.Time) {
+func (s *Supervisor) decideStop(now time.Time) {
 	switch {
 	case s.node.killedAt.IsZero() || s.killed:
 	case s.killBy.IsZero():
@@ -221,26 +226,26 @@ func (s *supervisor) decideStop(now time.Time) {
 		s.wakeAt(now, s.node.deadline)
 	// The web port closes after the ResourceManager has been told. What follows
 	// is a wait of many seconds for applications that will not end.
-	case s.last.closed && s.nodeID != "" || !now.Before(s.killBy):
-		s.todo.signal, s.killed = syscall.SIGKILL, true
+	case s.last.Closed && s.nodeID != "" || !now.Before(s.killBy):
+		s.todo.Signal, s.killed = syscall.SIGKILL, true
 	}
 	s.wakeAt(now, s.killBy)
 }
 
 // losesNothing reports whether the NodeManager has been seen without work since the KILL.
-func (s *supervisor) losesNothing(now time.Time) bool {
-	if s.last.began.Before(s.node.killedAt) {
+func (s *Supervisor) losesNothing(now time.Time) bool {
+	if s.last.Began.Before(s.node.killedAt) {
 		return false
 	}
 	if s.last.Problem == "" {
 		return len(s.last.Apps) == 0
 	}
 	// A NodeManager opens its web port before it registers.
-	neverRegistered := s.last.closed && s.nodeID == ""
+	neverRegistered := s.last.Closed && s.nodeID == ""
 	return neverRegistered || now.Sub(s.node.killedAt) > silenceLimit && now.Sub(s.answeredAt) > silenceLimit
 }
 
-func (s *supervisor) decideProbe(now time.Time) {
+func (s *Supervisor) decideProbe(now time.Time) {
 	askedAt := latest(s.reportAsked, s.node.killedAt)
 	var due time.Time
 	leaseDue, returning := s.leaseProbeDue()
@@ -249,37 +254,30 @@ func (s *supervisor) decideProbe(now time.Time) {
 		return
 	case askedAt.After(s.probedAt):
 		due = now
-	case !s.killBy.IsZero() || s.nodeID == "" && s.last.closed || s.probedAt.IsZero():
+	case !s.killBy.IsZero() || s.nodeID == "" && s.last.Closed || s.probedAt.IsZero():
 		due = s.probedAt.Add(quickProbe)
 	case returning:
 		due = leaseDue
 	case s.nodeID == "" || !askedAt.IsZero():
 		due = s.probedAt.Add(slowProbe)
 	default:
-		return
+		due = s.probedAt.Add(healthProbe)
 	}
 	if now.Before(due) {
 		s.wakeAt(now, due)
 		return
 	}
 	s.probing, s.probedAt = true, now
-	s.todo.probe, s.todo.probeWork = true, !askedAt.IsZero() && s.killBy.IsZero()
+	s.todo.Probe, s.todo.ProbeWork = true, !askedAt.IsZero() && s.killBy.IsZero()
 	if returning {
-		s.todo.probeFit = new(s.kept())
+		s.todo.ProbeFit = new(s.kept())
 	}
 }
 
-func (s *supervisor) wakeAt(now, when time.Time) {
-	if when.After(now) && (s.todo.wake.IsZero() || when.Before(s.todo.wake)) {
-		s.todo.wake = when
+func (s *Supervisor) wakeAt(now, when time.Time) {
+	if when.After(now) && (s.todo.Wake.IsZero() || when.Before(s.todo.Wake)) {
+		s.todo.Wake = when
 	}
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
-
-func describeExit(status syscall.WaitStatus) string {
-	if status.Signaled() {
-		return fmt.Sprintf("the NodeManager was ended by signal %d (%s)", int(status.Signal()), status.Signal())
-	}
-	return fmt.Sprintf("the NodeManager exited with status %d", status.ExitStatus())
-}

@@ -1,4 +1,4 @@
-package executor
+package supervisor
 
 import (
 	"fmt"
@@ -12,23 +12,23 @@ import (
 
 // rig runs a supervisor against a NodeManager that answers every probe at once.
 type rig struct {
-	supervisor
+	Supervisor
 	t   *testing.T
 	now time.Time
-	nm  reading
+	nm  Reading
 }
 
 var (
 	oneContainer = yarn.Size{MemMB: 1024, VCores: 1}
 
-	closed = reading{closed: true, Problem: "closed"}
-	idle   = reading{NodeID: "a:1"}
-	busy   = reading{NodeID: "a:1", Apps: []nmtask.App{{ID: "application_1"}}}
+	closed = Reading{Closed: true, Problem: "closed"}
+	idle   = Reading{NodeID: "a:1"}
+	busy   = Reading{NodeID: "a:1", Apps: []nmtask.App{{ID: "application_1"}}}
 )
 
 func newRig(t *testing.T) *rig { return &rig{t: t, now: time.Unix(1e9, 0), nm: closed} }
 
-func runningNode(t *testing.T, nm reading) *rig {
+func runningNode(t *testing.T, nm Reading) *rig {
 	r := newRig(t)
 	r.launch(r.now, "nm", []byte("{}"), oneContainer)
 	r.expect(time.Second, "nm RUNNING", "start")
@@ -43,34 +43,37 @@ func (r *rig) expect(d time.Duration, want ...string) {
 	var got []string
 	end := r.now.Add(d)
 	for {
-		todo := r.decide(r.now)
-		for _, s := range todo.statuses {
-			got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", s.taskID, strings.TrimPrefix(s.state.String(), "TASK_"), s.data)))
+		todo := r.Decide(r.now)
+		for _, s := range todo.Statuses {
+			got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %s", s.TaskID, strings.TrimPrefix(s.State.String(), "TASK_"), s.Data)))
 		}
-		if todo.start != nil {
+		if len(todo.Statuses) > 0 && todo.Statuses[0].Healthy != nil {
+			got = append(got, fmt.Sprint("healthy ", *todo.Statuses[0].Healthy))
+		}
+		if todo.Start != nil {
 			got = append(got, "start")
 		}
-		if todo.report != nil {
-			got = append(got, fmt.Sprintf("report of %d", len(todo.report.Apps)))
+		if todo.Report != nil {
+			got = append(got, fmt.Sprintf("report of %d", len(todo.Report.Apps)))
 		}
-		if todo.signal != 0 {
-			got = append(got, todo.signal.String())
+		if todo.Signal != 0 {
+			got = append(got, todo.Signal.String())
 		}
-		if todo.probe {
+		if todo.Probe {
 			seen := r.nm
-			if seen.began = r.now; !todo.probeWork {
+			if seen.Began = r.now; !todo.ProbeWork {
 				seen.Apps = nil
 			}
-			if todo.probeFit == nil {
-				seen.needs = nil
+			if todo.ProbeFit == nil {
+				seen.Needs = nil
 			}
-			r.observe(r.now, seen)
+			r.Observe(r.now, seen)
 			continue
 		}
-		if todo.wake.IsZero() || todo.wake.After(end) {
+		if todo.Wake.IsZero() || todo.Wake.After(end) {
 			break
 		}
-		r.now = todo.wake
+		r.now = todo.Wake
 	}
 	r.now = end
 	if strings.Join(got, ", ") != strings.Join(want, ", ") {
@@ -86,9 +89,9 @@ func TestAKilledNodeWaitsForItsWorkAndThenStops(t *testing.T) {
 	r.expect(time.Second, "terminated")
 	r.nm = closed
 	r.expect(time.Second, "killed")
-	r.ended(false, "")
+	r.Ended(false, "")
 	r.expect(0, "nm KILLED")
-	if !r.finished {
+	if !r.Finished {
 		t.Error("the executor stays")
 	}
 }
@@ -110,7 +113,7 @@ func TestANodeManagerThatNeverListenedStopsAtOnceAndASilentOneLater(t *testing.T
 	r.expect(time.Second, "nm RUNNING", "nm KILLING", "start", "terminated")
 
 	r = runningNode(t, idle)
-	r.nm = reading{Problem: "timeout"}
+	r.nm = Reading{Problem: "timeout"}
 	r.kill(r.now, "nm", nil)
 	r.expect(silenceLimit, "nm KILLING")
 	r.expect(time.Second, "terminated")
@@ -118,7 +121,7 @@ func TestANodeManagerThatNeverListenedStopsAtOnceAndASilentOneLater(t *testing.T
 
 func TestShutdownWaitsForNoWork(t *testing.T) {
 	r := runningNode(t, busy)
-	r.shutdown(r.now)
+	r.Shutdown(r.now)
 	r.expect(shutdownLimit, "nm KILLING", "terminated", "killed")
 }
 
@@ -134,7 +137,7 @@ func TestAPlaceholderStartsNothingAndEndsAlone(t *testing.T) {
 	r.request(r.now, nmtask.Request{TaskID: "nm", State: "TASK_FINISHED"})
 	r.request(r.now, nmtask.Request{TaskID: "yarn_z", State: "TASK_STAGING"})
 	r.expect(time.Minute, "yarn_y FINISHED")
-	r.ended(true, "")
+	r.Ended(true, "")
 	r.expect(0, "yarn_z KILLED", "nm FINISHED")
 }
 
@@ -143,14 +146,14 @@ func TestWhatCannotRunFailsAndNeverReportsRunning(t *testing.T) {
 		r := newRig(t)
 		r.launch(r.now, id, []byte(data), oneContainer)
 		r.expect(time.Second, id+" FAILED")
-		if !r.finished {
+		if !r.Finished {
 			t.Errorf("%s: the executor stays", id)
 		}
 	}
 	r := runningNode(t, idle)
 	r.launch(r.now, "yarnish", []byte("{}"), oneContainer)
 	r.expect(time.Second, "yarnish FAILED")
-	if r.finished {
+	if r.Finished {
 		t.Error("a second NodeManager's refusal ended the first")
 	}
 }
@@ -160,4 +163,16 @@ func TestAReportComesFromAReadingTakenAfterTheRequest(t *testing.T) {
 	r.nm = busy
 	r.request(r.now, nmtask.Request{})
 	r.expect(time.Minute, "report of 1")
+}
+
+func TestANodeManagerThatStopsAnsweringIsReportedOnceAndSoIsItsReturn(t *testing.T) {
+	r := runningNode(t, idle)
+	r.nm = Reading{Problem: "timeout"}
+	r.expect(healthProbe)
+	r.nm = idle
+	r.expect(time.Hour)
+	r.nm = Reading{Problem: "timeout"}
+	r.expect(time.Hour, "nm RUNNING", "healthy false")
+	r.nm = idle
+	r.expect(healthProbe, "nm RUNNING", "healthy true")
 }

@@ -1,4 +1,4 @@
-package executor
+package supervisor
 
 import (
 	"slices"
@@ -17,20 +17,20 @@ const (
 	leaseProbe, leaseProbeFor = 100 * time.Millisecond, 5 * time.Second
 )
 
-func (s *supervisor) placeholder(id string) *task {
+func (s *Supervisor) placeholder(id string) *task {
 	if i := slices.IndexFunc(s.placeholders, func(t *task) bool { return t.id == id }); i >= 0 {
 		return s.placeholders[i]
 	}
 	return nil
 }
 
-func (s *supervisor) endPlaceholder(t *task, state pb.TaskState, message string) {
+func (s *Supervisor) endPlaceholder(t *task, state pb.TaskState, message string) {
 	s.say(t, state, message)
 	s.placeholders = slices.DeleteFunc(s.placeholders, func(other *task) bool { return other == t })
 }
 
 // kept is what YARN may have once every lease that has been killed is gone.
-func (s *supervisor) kept() yarn.Size {
+func (s *Supervisor) kept() yarn.Size {
 	// A node of size 0 is started at the floor, which Mesos does not hold.
 	var size yarn.Size
 	if s.node.size != yarn.Floor {
@@ -45,14 +45,14 @@ func (s *supervisor) kept() yarn.Size {
 }
 
 // decideLeases ends the leases that have been killed, once YARN can do without them.
-func (s *supervisor) decideLeases(now time.Time) {
-	fits := s.last.needs != nil && s.kept().Holds(*s.last.needs)
+func (s *Supervisor) decideLeases(now time.Time) {
+	fits := s.last.Needs != nil && s.kept().Holds(*s.last.Needs)
 	// Leases that are killed along with their node outlast its containers.
 	nodeEnds := s.node.overdue(now.Add(time.Second))
 	for _, t := range slices.Clone(s.placeholders) {
 		switch {
 		case t.killedAt.IsZero() || nodeEnds:
-		case t.overdue(now), fits && !s.last.began.Before(latest(t.killedAt, t.launchedAt.Add(leaseHeardAfter))):
+		case t.overdue(now), fits && !s.last.Began.Before(latest(t.killedAt, t.launchedAt.Add(leaseHeardAfter))):
 			s.endPlaceholder(t, pb.TASK_KILLED, "")
 		default:
 			s.wakeAt(now, t.deadline)
@@ -61,7 +61,7 @@ func (s *supervisor) decideLeases(now time.Time) {
 }
 
 // leaseProbeDue returns when to ask the NodeManager next, if a lease waits for that.
-func (s *supervisor) leaseProbeDue() (due time.Time, waiting bool) {
+func (s *Supervisor) leaseProbeDue() (due time.Time, waiting bool) {
 	var killedAt time.Time
 	for _, t := range s.placeholders {
 		killedAt = latest(killedAt, t.killedAt)

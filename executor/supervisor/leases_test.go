@@ -1,4 +1,4 @@
-package executor
+package supervisor
 
 import (
 	"testing"
@@ -18,28 +18,28 @@ func nodeWithLeases(t *testing.T, ids ...string) *rig {
 
 func TestAKilledLeaseStaysUntilTheNodeFitsWithoutIt(t *testing.T) {
 	r := nodeWithLeases(t, "yarn_x", "yarn_y")
-	r.nm.needs = new(oneContainer.Times(2))
+	r.nm.Needs = new(oneContainer.Times(2))
 	r.kill(r.now, "yarn_x", nil)
 	r.expect(time.Hour, "yarn_x KILLING")
 
-	r.nm.needs = &yarn.Size{MemMB: 1024, VCores: 2}
+	r.nm.Needs = &yarn.Size{MemMB: 1024, VCores: 2}
 	r.expect(time.Minute)
 
-	r.nm.needs = &oneContainer
+	r.nm.Needs = &oneContainer
 	r.expect(time.Second, "yarn_x KILLED")
 
 	r.kill(r.now, "yarn_y", nil)
 	r.expect(time.Second, "yarn_y KILLING")
-	r.nm.needs = &yarn.Floor
+	r.nm.Needs = &yarn.Floor
 	r.expect(leaseProbe, "yarn_y KILLED")
 }
 
 func TestALeaseStaysWhileTheNodeManagerMayNotHaveHeardOfIt(t *testing.T) {
 	r := nodeWithLeases(t, "yarn_x")
-	r.nm.needs = &yarn.Floor
+	r.nm.Needs = &yarn.Floor
 	r.kill(r.now, "yarn_x", nil)
 	r.expect(time.Second, "yarn_x KILLING")
-	r.nm.needs = &oneContainer
+	r.nm.Needs = &oneContainer
 	r.expect(time.Hour)
 }
 
@@ -47,7 +47,7 @@ func TestASilentNodeManagerKeepsALeaseUntilItsGraceIsOver(t *testing.T) {
 	r := nodeWithLeases(t, "yarn_x")
 	r.nm = closed
 	r.kill(r.now, "yarn_x", new(time.Minute))
-	r.expect(59*time.Second, "yarn_x KILLING")
+	r.expect(59*time.Second, "yarn_x KILLING", "nm RUNNING", "healthy false")
 	r.expect(time.Second, "yarn_x KILLED")
 }
 
@@ -58,6 +58,6 @@ func TestALeaseWhoseGraceEndsWithItsNodesOutlastsTheContainers(t *testing.T) {
 	r.expect(time.Millisecond, "yarn_x KILLING")
 	r.kill(r.now, "nm", new(time.Minute))
 	r.expect(time.Minute, "nm KILLING", "terminated")
-	r.ended(false, "")
+	r.Ended(false, "")
 	r.expect(0, "yarn_x KILLED", "nm KILLED")
 }
