@@ -89,7 +89,7 @@ func TestWithNoNodeAtAllTheAutoscalerRunsAJobAndThenHoldsNothing(t *testing.T) {
 }
 
 func TestARivalGetsItsShareOutOfABacklog(t *testing.T) {
-	bed := testbed.Start(t, testbed.Options{Agents: 2, Hadoop: hadoop.Options{Properties: testbed.MastersMayFillTheCluster}})
+	bed := testbed.Start(t, testbed.Options{Agents: 2, Hadoop: mastersMayFill})
 	observer := bed.Observe()
 	bed.StartEmptyNodes(2, testbed.Settings{"elastic": testbed.Settings{"term": "4s"}})
 	for range 150 {

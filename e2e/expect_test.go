@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"myriad/internal/devcluster/hadoop"
 	"myriad/internal/devcluster/host"
 	"myriad/internal/resources"
 	"myriad/internal/testbed"
@@ -14,9 +15,10 @@ import (
 )
 
 var (
-	smallSize  = testbed.Size{VCores: 2, MemMB: 2048}
-	mediumSize = testbed.Size{VCores: 4, MemMB: 4096}
-	oneSmall   = testbed.Settings{"nmInstances": testbed.Settings{"small": 1}}
+	smallSize      = testbed.Size{VCores: 2, MemMB: 2048}
+	mediumSize     = testbed.Size{VCores: 4, MemMB: 4096}
+	mastersMayFill = hadoop.Options{Properties: testbed.MastersMayFillTheCluster}
+	oneSmall       = testbed.Settings{"nmInstances": testbed.Settings{"small": 1}}
 )
 
 func expectPi(t *testing.T, output, estimate string) {
@@ -113,7 +115,18 @@ func startPi(bed *testbed.Bed, maps int, gates ...testbed.Gate) testbed.Job {
 	return bed.StartExample(append(args, fmt.Sprint(maps), "100")...)
 }
 
-// expectNoAttemptLost waits for the cluster's only job.
+// awaitGatedTasks waits until so many tasks have started, and stand at a gate.
+func awaitGatedTasks(t *testing.T, bed *testbed.Bed, count int) {
+	t.Helper()
+	testbed.Eventually(t, func() error {
+		if waiting := slices.DeleteFunc(bed.Containers(), func(p host.Process) bool { return !slices.Contains(p.Args, "-XX:+PauseAtStartup") }); len(waiting) < count {
+			return fmt.Errorf("%d of %d tasks have started", len(waiting), count)
+		}
+		return nil
+	})
+}
+
+// expectNoAttemptLost waits for the cluster's latest job.
 func expectNoAttemptLost(t *testing.T, bed *testbed.Bed, job testbed.Job, maps int) {
 	t.Helper()
 	output := job.Succeed()
@@ -121,7 +134,9 @@ func expectNoAttemptLost(t *testing.T, bed *testbed.Bed, job testbed.Job, maps i
 	if !strings.Contains(output, fmt.Sprintf("Launched map tasks=%d\n", maps)) || !strings.Contains(output, "Launched reduce tasks=1\n") {
 		t.Errorf("a task ran twice:\n%s", output)
 	}
-	if attempts := bed.YARN.Attempts(only(t, bed.YARN.Apps()).ID); attempts != 1 {
+	jobs := slices.DeleteFunc(bed.YARN.Apps(), func(app testbed.App) bool { return app.Name == "sleep" })
+	latest := slices.MaxFunc(jobs, func(a, b testbed.App) int { return strings.Compare(a.ID, b.ID) })
+	if attempts := bed.YARN.Attempts(latest.ID); attempts != 1 {
 		t.Errorf("the job had %d masters", attempts)
 	}
 }

@@ -18,7 +18,8 @@ func TestTheClusterOutlivesItsSchedulerUntilItIsShutDown(t *testing.T) {
 	framework := scheduler.Status().Framework.ID
 	nodeManager := only(t, bed.NodeManagers())
 
-	for _, end := range []func(){scheduler.Stop, func() { scheduler.Process.Kill() }} {
+	crash := func() { scheduler.Process.Kill() }
+	for _, end := range []func(){scheduler.Stop, crash, crash} {
 		end()
 		expectRunning(t, bed, node, smallSize)
 		scheduler.Start()
@@ -30,6 +31,15 @@ func TestTheClusterOutlivesItsSchedulerUntilItIsShutDown(t *testing.T) {
 			t.Fatalf("the NodeManager was %v and is now %v", nodeManager, now)
 		}
 	}
+
+	// nmInstances counts once.
+	scheduler.CLI("flexdown", "small")
+	crash()
+	scheduler.Start()
+	if nodes, frameworks := scheduler.Status().Nodes, bed.Mesos.Frameworks(); len(nodes) > 0 || !slices.Equal(frameworks, []string{framework}) {
+		t.Fatalf("after a flexdown to 0 there are the nodes %+v and the frameworks %v", nodes, frameworks)
+	}
+	scheduler.CLI("flexup", "small")
 
 	if code := scheduler.Call(http.MethodPost, "/api/framework/shutdown/framework"); code != http.StatusOK {
 		t.Fatalf("the shutdown was answered with %d", code)
@@ -79,12 +89,7 @@ func TestAJobOnElasticNodesSurvivesTheLossOfItsResourceManager(t *testing.T) {
 			maps := bed.NewGate("map")
 			job := startPi(bed, 3, maps)
 			bed.YARN.AwaitContainers(4)
-			testbed.Eventually(t, func() error {
-				if waiting := slices.DeleteFunc(bed.Containers(), func(p host.Process) bool { return !slices.Contains(p.Args, "-XX:+PauseAtStartup") }); len(waiting) < 3 {
-					return fmt.Errorf("%d of 3 maps have started", len(waiting))
-				}
-				return nil
-			})
+			awaitGatedTasks(t, bed, 3)
 
 			if standby {
 				testbed.Check(t, bed.Hadoop.FailOver(t.Context()))

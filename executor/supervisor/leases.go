@@ -46,7 +46,8 @@ func (s *Supervisor) kept() yarn.Size {
 
 // decideLeases ends the leases that have been killed, once YARN can do without them.
 func (s *Supervisor) decideLeases(now time.Time) {
-	fits := s.last.Needs != nil && s.kept().Holds(*s.last.Needs)
+	// DRAIN_AGENT kills all tasks, and the scheduler may still count on leases that look unused. Nobody else could have them anyway.
+	fits := s.node.killedAt.IsZero() && s.last.Needs != nil && s.kept().Holds(*s.last.Needs)
 	// Leases that are killed along with their node outlast its containers.
 	nodeEnds := s.node.overdue(now.Add(time.Second))
 	for _, t := range slices.Clone(s.placeholders) {

@@ -61,3 +61,12 @@ func TestALeaseWhoseGraceEndsWithItsNodesOutlastsTheContainers(t *testing.T) {
 	r.Ended(false, "")
 	r.expect(0, "yarn_x KILLED", "nm KILLED")
 }
+
+func TestLeasesThatAreKilledWithTheirNodeStayForAsLongAsItDoes(t *testing.T) {
+	r := nodeWithLeases(t, "yarn_x")
+	r.nm = busy
+	r.nm.Needs = &yarn.Floor
+	r.kill(r.now, "nm", nil)
+	r.kill(r.now, "yarn_x", nil)
+	r.expect(time.Hour, "nm KILLING", "yarn_x KILLING")
+}

@@ -25,10 +25,11 @@ var benchmarks = map[string]struct {
 	tries int
 	run   func(t testbed.T, tries int) results
 }{
-	"flex":    {20, flex},
-	"api":     {5, restAPI},
-	"elastic": {10, elastic},
-	"share":   {1, share},
+	"flex":     {20, flex},
+	"api":      {5, restAPI},
+	"elastic":  {10, elastic},
+	"failover": {100, failover},
+	"share":    {1, share},
 }
 
 func main() {

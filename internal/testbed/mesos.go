@@ -106,6 +106,21 @@ func (m Mesos) DrainAgent(agentID string, grace time.Duration) {
 	}})
 }
 
+// Frameworks returns the IDs of those that have not been removed.
+func (m Mesos) Frameworks() (ids []string) {
+	m.t.Helper()
+	for _, framework := range m.call(&master.Call{Type: master.Call_GET_FRAMEWORKS}).GetGetFrameworks().GetFrameworks() {
+		ids = append(ids, framework.FrameworkInfo.GetID().GetValue())
+	}
+	return ids
+}
+
+// Teardown removes a framework behind its scheduler's back.
+func (m Mesos) Teardown(frameworkID string) {
+	m.t.Helper()
+	m.call(&master.Call{Type: master.Call_TEARDOWN, Teardown: &master.Call_Teardown{FrameworkID: pb.FrameworkID{Value: frameworkID}}})
+}
+
 // ScheduleMaintenance replaces the schedule by one window for one agent.
 func (m Mesos) ScheduleMaintenance(hostname string, start time.Time) {
 	m.t.Helper()

@@ -28,13 +28,19 @@ type Scheduler struct {
 // unless the settings have nmInstances.
 func (b *Bed) StartScheduler(frameworkName string, settings Settings) *Scheduler {
 	b.t.Helper()
+	s := b.ConfigureScheduler(frameworkName, settings)
+	s.Start()
+	return s
+}
+
+// ConfigureScheduler is StartScheduler without the start.
+func (b *Bed) ConfigureScheduler(frameworkName string, settings Settings) *Scheduler {
+	b.t.Helper()
 	scheduler, err := b.NewScheduler(frameworkName)
 	Check(b.t, err)
 	Check(b.t, scheduler.Configure(Settings{"nmInstances": nil}))
 	Check(b.t, scheduler.Configure(settings))
-	s := &Scheduler{scheduler, b.t}
-	s.Start()
-	return s
+	return &Scheduler{scheduler, b.t}
 }
 
 // Start starts a scheduler that has ended again, on the same state and port.
@@ -42,6 +48,18 @@ func (b *Bed) StartScheduler(frameworkName string, settings Settings) *Scheduler
 func (s *Scheduler) Start() {
 	s.t.Helper()
 	Check(s.t, s.Scheduler.Start(s.t.Context(), Binary(s.t)))
+}
+
+// FailToStart expects the scheduler to exit with a failure, and returns its last words.
+func (s *Scheduler) FailToStart() string {
+	s.t.Helper()
+	Check(s.t, s.Launch(Binary(s.t)))
+	ctx, cancel := patient(s.t)
+	defer cancel()
+	if err := s.Process.Wait(ctx); err == nil || ctx.Err() != nil {
+		s.t.Fatalf("the scheduler did not fail: %v", err)
+	}
+	return host.Tail(s.Process.LogPath(), 1)
 }
 
 // Stop sends SIGTERM, and expects status 0.

@@ -94,6 +94,7 @@ type App struct {
 	FinalStatus       string `json:"finalStatus"`
 	RunningContainers int    `json:"runningContainers"`
 	MasterNode        string `json:"masterNodeId"`
+	Name              string `json:"name"`
 	StartedMS         int64  `json:"startedTime"`
 }
 
@@ -133,10 +134,7 @@ func (y YARN) AwaitContainers(count int) (app App) {
 // and 1024 MB that sleeps, and is not tried again. It returns the application's ID.
 func (y YARN) SubmitSleep(seconds int) string {
 	y.t.Helper()
-	var fresh struct {
-		ID string `json:"application-id"`
-	}
-	Check(y.t, host.CallJSON(y.t.Context(), http.MethodPost, y.url()+"/apps/new-application?user.name=test", nil, &fresh))
+	fresh := y.newApplication()
 	y.send(http.MethodPost, "/apps", map[string]any{
 		"application-id":    fresh.ID,
 		"application-name":  "sleep",
@@ -146,6 +144,23 @@ func (y YARN) SubmitSleep(seconds int) string {
 		"am-container-spec": map[string]any{"commands": map[string]any{"command": fmt.Sprint("sleep ", seconds)}},
 	})
 	return fresh.ID
+}
+
+type application struct {
+	ID      string `json:"application-id"`
+	Largest Size   `json:"maximum-resource-capability"`
+}
+
+func (y YARN) newApplication() (fresh application) {
+	y.t.Helper()
+	Check(y.t, host.CallJSON(y.t.Context(), http.MethodPost, y.url()+"/apps/new-application?user.name=test", nil, &fresh))
+	return fresh
+}
+
+// LargestContainer returns the most that an application may now ask for.
+func (y YARN) LargestContainer() Size {
+	y.t.Helper()
+	return y.newApplication().Largest
 }
 
 // KillApp asks the ResourceManager to end an application.

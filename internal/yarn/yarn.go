@@ -55,6 +55,7 @@ type Node struct {
 	// the middle of a resize. Its zeros mean nothing.
 	Measured bool
 	// Size is what the scheduler has in force, which may lag behind a resize.
+	// For an unhealthy node, it is what the scheduler will have once that recovers.
 	Size, Used Size
 	Containers int
 }
@@ -64,6 +65,9 @@ func (n Node) Running() bool { return n.State == "RUNNING" }
 
 // Unhealthy reports whether the node is in touch with YARN, but unfit for containers.
 func (n Node) Unhealthy() bool { return n.State == "UNHEALTHY" }
+
+// Registered reports whether the node has a size that YARN goes by, now or once it is healthy.
+func (n Node) Registered() bool { return n.Running() || n.Unhealthy() }
 
 // App is an application that runs, or waits for its master.
 type App struct {

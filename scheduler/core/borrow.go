@@ -22,9 +22,9 @@ func (d *deal) lenders() []lender {
 	var lenders []lender
 	for a := range d.offering {
 		for _, t := range d.onAgent[a.AgentID] {
-			// A lease for an executor that has ended would start a new one.
+			// The survey may be from before the node had its name. A lease for an executor that has ended would start a new one.
 			r := d.rooms[t.YARNNodeID]
-			if r != nil && t.Profile.Elastic() && d.takesWork(t) && !d.now.Before(t.leaseFailures.next) &&
+			if r != nil && r.node == t && t.Profile.Elastic() && d.takesWork(t) && !d.now.Before(t.leaseFailures.next) &&
 				slices.Contains(a.ExecutorIDs, t.Launch.Executor.ID) {
 				lenders = append(lenders, lender{r, a})
 			}

@@ -144,7 +144,7 @@ func (c *Core) drained(t *task) bool {
 	w := &t.yarn
 	// A node that cannot be shrunk leaves when it happens to be idle.
 	shrunk := w.inForce(yarn.Floor) || w.refusal != "" && w.node.Measured
-	closed := w.known && !w.node.Running() || shrunk && w.node.Containers == 0
+	closed := w.known && !w.node.Registered() || shrunk && w.node.Containers == 0
 	if !closed || t.work.report == nil {
 		return false
 	}

@@ -114,8 +114,7 @@ func (c *Core) releaseLeases(t *task) {
 			c.giveBack(lease)
 		}
 	}
-	// An unhealthy node shows no size. Its executor waits until it has heard the new one.
-	if !w.known || !w.inForce(c.targetSize(t)) && !w.node.Unhealthy() {
+	if !w.inForce(c.targetSize(t)) {
 		return
 	}
 	held := t.sizeWith(isSure)

@@ -163,7 +163,7 @@ func (c *Core) handleOperation(status mesos.OperationStatus) {
 	case status.State == mesos.OperationFinished, status.State == mesos.OperationGoneByOperator:
 		c.dropReservation(t)
 	// Mesos forgets an operation once it is acknowledged, and by then Made is stored.
-	case reserving && !t.Reservation.Made:
+	case reserving && !t.Reservation.Made && !c.inherited(t.Reservation):
 		if status.State != mesos.OperationUnknown {
 			c.recordReservation(t, "Mesos did not reserve for "+t.ID+": "+refusal)
 		}
@@ -172,6 +172,12 @@ func (c *Core) handleOperation(status mesos.OperationStatus) {
 		t.undoRefusal = refusal
 		c.touch(t)
 	}
+}
+
+// inherited reports whether it was made for a framework that Mesos has removed since,
+// along with all word of its operations. Only an offer can then show that it is there.
+func (c *Core) inherited(r *Reservation) bool {
+	return len(r.Resources) > 0 && r.Resources[0].Label(frameworkLabel) != c.framework.ID
 }
 
 func (c *Core) dropReservation(t *task) {
@@ -185,11 +191,11 @@ func (c *Core) advanceRelease(t *task) {
 		t.Launch, t.YARNNodeID, t.yarn, t.work = nil, "", nodeWatch{}, workWatch{}
 		c.save(t)
 	}
-	switch reservation := t.Reservation; {
+	switch reservation, since := t.Reservation, latest(t.Since, c.reconciler.since); {
 	case reservation == nil:
 		c.fire(t, unreserved)
 	case !c.mesos.Connected:
-	case c.reached(t, latest(t.Since, c.reconciler.since).Add(releasePatience)):
+	case c.reached(t, since.Add(releasePatience)), c.inherited(reservation) && c.reached(t, since.Add(teardownPatience)):
 		c.giveUpReservation(t)
 	case c.attempt(t, &t.releases, firstReleaseRepeat, reviveEvery):
 		// The answer shows a reservation that was never made, and an agent that is gone for good.

@@ -33,8 +33,7 @@ type nodeWatch struct {
 	lookedAt, readAt  time.Time
 	changedAt time.Time
 
-	// asked is the size that was sent last, and sent the same until it is seen in force.
-	asked  yarn.Size
+	// sent is the size that was sent last, until it is seen in force.
 	sent   *yarn.Size
 	sentAt time.Time
 	// resizedAt is when one was last sent that differed from the size in force.
@@ -56,7 +55,7 @@ func (w *nodeWatch) doubt() { w.doubted, w.sent = true, nil }
 func (w *nodeWatch) inForce(size yarn.Size) bool { return w.shows(size) && !w.readAt.Before(w.calmAt) }
 
 func (w *nodeWatch) shows(size yarn.Size) bool {
-	return w.node.Running() && w.node.Measured && w.node.Size == size && w.sent == nil && !w.doubted
+	return w.node.Registered() && w.node.Measured && w.node.Size == size && w.sent == nil && !w.doubted
 }
 
 // learnName takes the node's ID in YARN from the NodeManager itself. Mesos and
@@ -85,11 +84,11 @@ func (c *Core) watchNode(t *task) {
 		if w.doubted {
 			w.calmAt = c.now.Add(lateResizeLimit)
 		}
-		look.Resize, w.sent, w.asked = &size, &size, size
+		look.Resize, w.sent = &size, &size
 		w.sentAt, w.changedAt, w.doubted = c.now, c.now, false
 	}
 	switch {
-	case w.mustResize(target, c.now), w.node.Unhealthy() && len(t.leases) > 0 && (w.doubted || w.asked != target):
+	case w.mustResize(target, c.now):
 		resize(target)
 	case (t.Leave != nil || len(t.leases) > 0) && w.overfull(target) && c.reached(t, w.resizedAt.Add(overfullRenewal)):
 		resize(nudged(target, w.node.Used))
@@ -115,9 +114,9 @@ func nudged(size, used yarn.Size) yarn.Size {
 
 func (w *nodeWatch) mustResize(target yarn.Size, now time.Time) bool {
 	if w.sent != nil {
-		return w.node.Running() && now.Sub(w.sentAt) > resizeRepeat
+		return w.node.Registered() && now.Sub(w.sentAt) > resizeRepeat
 	}
-	return w.node.Running() && (w.doubted || w.node.Measured && w.node.Size != target)
+	return w.node.Registered() && (w.doubted || w.node.Measured && w.node.Size != target)
 }
 
 // YARN records an answer from the ResourceManager.

@@ -116,7 +116,7 @@ func (rm *ResourceManager) look(ctx context.Context, base string, look yarn.Look
 	}
 	seen := yarn.Seen{Node: reply.Node.decode()}
 	// For a node that has stopped, the refusal says nothing more.
-	if seen.Node.Running() {
+	if seen.Node.Registered() {
 		seen.Refusal = problem(resizeErr)
 	}
 	return seen, err
@@ -137,14 +137,20 @@ type nodeJSON struct {
 	UsedMemoryMB, AvailMemoryMB             int64
 	UsedVirtualCores, AvailableVirtualCores int64
 	UsedResource                            *struct{}
+	TotalResource                           struct{ Memory, VCores int64 }
 }
 
 func (n nodeJSON) decode() yarn.Node {
 	used := yarn.Size{MemMB: n.UsedMemoryMB, VCores: n.UsedVirtualCores}
-	return yarn.Node{
+	node := yarn.Node{
 		ID: n.ID, State: n.State, HealthReport: n.HealthReport,
 		Measured: n.UsedResource != nil, Used: used, Containers: n.NumContainers,
 		// totalResource changes before the scheduler does, so it proves nothing.
 		Size: used.Plus(yarn.Size{MemMB: n.AvailMemoryMB, VCores: n.AvailableVirtualCores}),
 	}
+	// The scheduler has nothing of an unhealthy node, and takes totalResource when that recovers.
+	if node.Unhealthy() {
+		node.Measured, node.Size = true, yarn.Size{MemMB: n.TotalResource.Memory, VCores: n.TotalResource.VCores}
+	}
+	return node
 }
