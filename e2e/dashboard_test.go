@@ -39,7 +39,7 @@ func TestAnOperatorSignsInAndFlexesFromTheDashboard(t *testing.T) {
 	page.load(chromedp.Navigate(scheduler.URL + "/#token=" + scheduler.Token))
 	page.expect(`address => location.href === address`, scheduler.URL+"/")
 	page.load(chromedp.Reload())
-	page.expectCount("#mesos .good, #yarn .good", 2)
+	page.expectCount("#mesos .good, #yarn .good, #store .good", 3)
 	page.expectText("#nodes", "No nodes")
 
 	t.Log("A refusal appears on the page, and a node that waits says why.")
@@ -115,7 +115,7 @@ func TestTheDashboardKeepsUpWithALargeClusterThatNeedsNoToken(t *testing.T) {
 		if down.Load() {
 			panic(http.ErrAbortHandler)
 		}
-		_ = json.NewEncoder(w).Encode(api.Status{Revision: time.Now().String(), Nodes: nodes})
+		_ = json.NewEncoder(w).Encode(api.Status{Revision: time.Now().String(), Nodes: nodes, Schedulers: []string{"http://a", "http://b"}})
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -124,6 +124,7 @@ func TestTheDashboardKeepsUpWithALargeClusterThatNeedsNoToken(t *testing.T) {
 	page.load(chromedp.Navigate(server.URL))
 	page.expectText("#nodes .counts", "4,999 active")
 	page.expectText("#capacity", "9,998 vcores")
+	page.expectText("#store", "http://a leads, with 1 standby")
 	page.expectText("#nodes tbody tr:first-child", markup)
 	page.expectCount("#nodes tbody tr", 50)
 	page.expectCount("#sign-in, #sign-out, #nodes img", 0)

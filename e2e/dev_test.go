@@ -22,7 +22,10 @@ import (
 
 func TestDevRunsWhatItPrintsAndLeavesNothingAfterSIGTERM(t *testing.T) {
 	dir := testbed.Folder(t)
-	dev, info := startDev(t, dir)
+	dev, info := startDev(t, dir, "--ha")
+	if standbys := strings.Count(dev.Output(), "Standby          http://"); standbys != 2 {
+		t.Errorf("%d standbys in:\n%s", standbys, dev.Output())
+	}
 	yarn := testbed.NewYARN(t, func() string { return info.ResourceManager })
 	if node := only(t, yarn.RunningNodes()); node.Size != smallSize {
 		t.Errorf("want one small node, have %+v", node)

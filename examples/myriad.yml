@@ -38,6 +38,10 @@ profiles:
     # disk: 100000
     # constraints: ["@zone GROUP_BY 3"]
 
+# Keep the state in ZooKeeper, so that standbys can take over; see docs/failures.md.
+# haEnabled: true
+# zkServers: myriad:PASSWORD@zk1.example:2181,zk2.example:2181,zk3.example:2181
+
 # The nodes of the first start. From then on, flex up and down.
 nmInstances:
   medium: 1

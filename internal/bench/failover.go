@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"sync"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 	"myriad/internal/devcluster"
 	"myriad/internal/devcluster/zkserver"
 	"myriad/internal/testbed"
+	"myriad/profiles"
 	"myriad/webapp/api"
 )
 
@@ -47,24 +47,12 @@ func failover(t testbed.T, kills int) results {
 	}
 
 	var afterTerm, afterKill samples
-	dice := rand.New(rand.NewPCG(1, 1))
-	takeOver := func(signal syscall.Signal, times *samples) {
-		leader := schedulers.AwaitLeader()
-		time.Sleep(time.Duration(dice.Int64N(int64(zkserver.Tick)))) // to meet ZooKeeper's tick at any moment
-		standby, start := schedulers.Without(leader)[dice.IntN(2)], time.Now()
-		testbed.Check(t, syscall.Kill(leader.Process.PID(), signal))
-		times.add(until(t, start, mesosPoll, func() bool {
-			status, err := standby.Client.Status(t.Context(), "")
-			return err == nil && status.Schedulers[0] != leader.URL && status.Mesos.Connected
-		}))
-		<-leader.Process.Done()
-		leader.Start()
-	}
+	pause := randomPauses()
 	for kill := range kills {
 		if kill%killsPerHandover == 0 {
-			takeOver(syscall.SIGTERM, &afterTerm)
+			afterTerm.add(takeOver(t, schedulers, syscall.SIGTERM, pause))
 		}
-		takeOver(syscall.SIGKILL, &afterKill)
+		afterKill.add(takeOver(t, schedulers, syscall.SIGKILL, pause))
 		fmt.Fprintf(t.Output(), "kill %d: a standby serves after %.0f ms\n", kill+1, afterKill[kill])
 	}
 	stop()
@@ -74,11 +62,58 @@ func failover(t testbed.T, kills int) results {
 	if tasks := bed.Mesos.Tasks(); len(tasks) != 1 || tasks[0].ID != running.ID {
 		t.Fatalf("Mesos has %+v in place of %s", tasks, running.ID)
 	}
+	lost := books.lost(nodes)
 	return results{
 		"sigtermToServingMs": afterTerm, "killToServingMs": afterKill,
 		"zkTimeoutMs": devcluster.ZKTimeout.Milliseconds(), "zkTickMs": zkserver.Tick.Milliseconds(),
-		"callsAccepted": books.accepted, "callsRefused": books.refused, "callsOfUnknownOutcome": books.unknown, "acceptedAndLost": books.lost(nodes),
+		"callsAccepted": books.accepted, "callsRefused": books.refused, "callsOfUnknownOutcome": books.unknown, "acceptedAndLost": lost,
+		"nodesAtTheEnd": len(nodes), "bySize": bySize(t, schedulers, pause),
 	}
+}
+
+// takeOver returns how long after the signal a standby answers for a leader that is subscribed to Mesos.
+func takeOver(t testbed.T, schedulers testbed.Ensemble, signal syscall.Signal, pause func()) time.Duration {
+	leader := schedulers.AwaitLeader()
+	pause()
+	standby, start := schedulers.Without(leader)[0], time.Now()
+	testbed.Check(t, syscall.Kill(leader.Process.PID(), signal))
+	took := until(t, start, mesosPoll, func() bool {
+		return hasEnded(leader) && standby.Call(http.MethodGet, "/readyz") == http.StatusOK
+	})
+	leader.Start()
+	return took
+}
+
+func hasEnded(s *testbed.Scheduler) bool {
+	select {
+	case <-s.Process.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// bySize times what depends on ZooKeeper, with so many nodes pending.
+func bySize(t testbed.T, schedulers testbed.Ensemble, pause func()) map[int]results {
+	const tries = 5
+	figures := map[int]results{}
+	for _, nodes := range []int{10, 3000, 10_000, 49_000} {
+		leader := schedulers.AwaitLeader()
+		standby := schedulers.Without(leader)[0]
+		leader.FlexDown("large", profiles.MaxNodes)
+		var all, direct, passedOn, export, handover samples
+		all.add(timed(func() { leader.FlexUp("large", nodes) }))
+		for range tries {
+			direct.add(timed(func() { leader.FlexUp("large", 1) }))
+			passedOn.add(timed(func() { standby.FlexUp("large", 1) }))
+			export.add(timed(func() { standby.CLI("state", "export") }))
+		}
+		for range tries {
+			handover.add(takeOver(t, schedulers, syscall.SIGTERM, pause))
+		}
+		figures[nodes] = results{"flexupAllMs": all, "flexupOneMs": direct, "flexupOneAtStandbyMs": passedOn, "exportMs": export, "sigtermToServingMs": handover}
+	}
+	return figures
 }
 
 // flex adds nodes and removes most of them again, each by its ID, so that every call can be checked by itself.

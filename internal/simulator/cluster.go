@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"fmt"
+	"maps"
 	"time"
 
 	"myriad/internal/devcluster/standin/machine"
@@ -42,9 +43,7 @@ func (w *world) build() {
 	if w.dice.IntN(4) == 0 {
 		w.settings.Autoscale = []autoscale.Policy{{Profile: scaledProfile, Max: 1, Idle: 3 * time.Second, Zone: time.UTC}}
 	}
-	for name, count := range w.settings.NMInstances {
-		w.wanted[name] = count
-	}
+	maps.Copy(w.wanted, w.settings.NMInstances)
 
 	config := machine.Config{ID: "master0", Port: 5050, PingTimeout: 4 * time.Second}
 	_, _ = w.entropy.Read(config.Seed[:]) // it never fails

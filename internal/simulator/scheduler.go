@@ -66,7 +66,11 @@ func (p *process) die() {
 	if p.dead = true; p.subscription != nil {
 		p.subscription.hangUp()
 	}
-	p.after(p.between(0, pick(p.world, 100*time.Millisecond, time.Second, 6*time.Second)), p.startScheduler)
+	longest := pick(p.world, 100*time.Millisecond, time.Second, 6*time.Second)
+	if p.happens("no scheduler for long", p.weather.crashes) {
+		longest = 2 * nodeExpiry
+	}
+	p.after(p.between(0, longest), p.startScheduler)
 }
 
 // survives stands between any two effects.

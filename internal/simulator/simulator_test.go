@@ -37,7 +37,7 @@ func TestThePromisesHoldThroughFaultsAndTheClusterThenSettles(t *testing.T) {
 				result, err := Run(*first+n-1, nil)
 				if err != nil {
 					failures.Add(1)
-					t.Errorf("%v\n\treplay: go test ./internal/simulator -run Promises -seed %d", err, *first+n-1)
+					t.Errorf("%v\n\treplay: go test ./internal/simulator -run Promises -v -seed %d", err, *first+n-1)
 				}
 				mu.Lock()
 				total.Events, total.Steps = total.Events+result.Events, total.Steps+result.Steps
@@ -52,7 +52,7 @@ func TestThePromisesHoldThroughFaultsAndTheClusterThenSettles(t *testing.T) {
 	t.Logf("%d seeds, %d events among faults, %d in all: %v", *seeds, total.Events, total.Steps, total.Counts)
 
 	covered := []string{
-		"a crash between two effects", "a late message", "a status repeated", "a call lost in Mesos", "a call that fails",
+		"a crash between two effects", "no scheduler for long", "a late message", "a status repeated", "a call lost in Mesos", "a call that fails",
 		"a resize taken and dropped", "a resize repeated", "a request that outlives its sender's patience", "a node lost in YARN",
 		"leases released", "drains completed", "cancelled drains", "autoscale events", "healing events", "recovery events",
 	}

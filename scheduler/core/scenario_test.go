@@ -62,7 +62,7 @@ var commands = map[string]func(*world, step){
 	"offer":     func(w *world, s step) { w.event(w.offers(s.lines())) },
 	"status":    (*world).status,
 	"operation": (*world).operation,
-	"up":        func(w *world, s step) { w.up(w.ids[s.text("task", "")]) },
+	"up":        func(w *world, s step) { w.up(w.ids[s.text("task", "")], !s.HasArg("unheard")) },
 	"node":      (*world).node,
 	"yarn":      (*world).changeYARN,
 	"work":      (*world).work,
@@ -273,12 +273,14 @@ func (w *world) operation(s step) {
 }
 
 // up has a launched node's NodeManager start and register.
-func (w *world) up(id string) {
+func (w *world) up(id string, heard bool) {
 	var config nmtask.Config
 	must(json.Unmarshal(w.launches[id].Data, &config))
 	name := w.yarnName(id)
 	w.rm.nodes[name] = &yarn.Node{ID: name, State: "RUNNING", Measured: true, Size: yarn.Size{MemMB: config.MemMB, VCores: config.VCores}}
-	w.apps[id] = nil
+	if w.apps[id] = nil; !heard {
+		return
+	}
 	w.event(mesos.Status{TaskID: id, AgentID: w.launches[id].AgentID, State: mesos.TaskRunning, Data: marshal(nmtask.Report{NodeID: name})})
 }
 
@@ -293,7 +295,7 @@ func (w *world) node(s step) {
 		w.pass(3 * time.Second) // for the anchors
 	}
 	w.event(w.offers([]string{s.text("host", "a") + " disk:9000;cpus{REV}:4;cpus:16;mem:16384;ports:[31000-32000] " + s.Input}))
-	if w.up(id); elastic {
+	if w.up(id, true); elastic {
 		w.pass(time.Second)
 	}
 	w.began = w.now

@@ -28,10 +28,10 @@ type nodeWatch struct {
 	// These are the latest counts from any source, for choosing among nodes.
 	containers, masters int
 
-	busy      bool
+	busy bool
 	// lookedAt is when the latest request left, and readAt when the one did that brought the reading.
-	lookedAt, readAt  time.Time
-	changedAt time.Time
+	lookedAt, readAt time.Time
+	changedAt        time.Time
 
 	// sent is the size that was sent last, until it is seen in force.
 	sent   *yarn.Size

@@ -11,7 +11,7 @@ import (
 
 func TestAFileThatIsCutShortStopsTheStartWithItsName(t *testing.T) {
 	sound := filePlace{t, t.TempDir()}
-	check(t, sound.use(loadAndSave(core.Changes{Put: manyTasks(2000)})))
+	check(t, sound.use(loadAndSave(core.Changes{Put: manyTasks()})))
 	if info, _ := os.Stat(FilePath(sound.dir)); info.Mode().Perm() != 0o600 {
 		t.Errorf("the file's mode is %s", info.Mode())
 	}

@@ -190,8 +190,9 @@ func pending(ids ...string) (tasks []core.Task) {
 	return tasks
 }
 
-func manyTasks(count int) (tasks []core.Task) {
-	for i := range count {
+// manyTasks returns more than one transaction of ZooKeeper holds.
+func manyTasks() (tasks []core.Task) {
+	for i := range 2000 {
 		tasks = append(tasks, core.Task{ID: fmt.Sprint("nm.small.", i), State: core.Pending, Constraints: []string{strings.Repeat("x", 1000)}})
 	}
 	return tasks
@@ -208,7 +209,7 @@ func TestChangesOfAnySizeOutliveTheProcessUntilAWipe(t *testing.T) {
 		)))
 		expectStored(t, p, core.Stored{Framework: framework, Tasks: []core.Task{changed}})
 
-		many := manyTasks(2000)
+		many := manyTasks()
 		check(t, p.use(loadAndSave(core.Changes{Put: many, Delete: []string{changed.ID}}, core.Changes{Put: many})))
 		expectStored(t, p, core.Stored{Framework: framework, Tasks: many})
 		check(t, p.use(loadAndSave(core.Changes{Wipe: true})))

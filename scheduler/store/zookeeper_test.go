@@ -53,7 +53,7 @@ func (r *relay) pass(client net.Conn, address string) {
 func TestAWriteCostsWhatChanged(t *testing.T) {
 	relay, root := startRelay(t, newZKPlace(t, zkserver.ForTest(t), "cost").root)
 	check(t, hold(t.Context(), NewElection(root, testTimeout, "", ""), func(s Store) error {
-		check(t, loadAndSave(core.Changes{Put: manyTasks(2000)})(s))
+		check(t, loadAndSave(core.Changes{Put: manyTasks()})(s))
 		before := relay.sent.Load()
 		check(t, s.Save(core.Changes{Put: pending("nm.small.7"), Delete: []string{"nm.small.8"}}))
 		if cost := relay.sent.Load() - before; cost > 500 {
@@ -70,7 +70,7 @@ func TestAWriteCostsWhatChanged(t *testing.T) {
 func TestALargeWriteThatIsCutAnywhereIsMadeWholeOrNotAtAll(t *testing.T) {
 	server, outcomes := zkserver.ForTest(t), map[bool]int{}
 	before := core.Stored{Tasks: pending("old")}
-	after := core.Stored{Framework: core.Framework{ID: "f"}, Tasks: manyTasks(2000)}
+	after := core.Stored{Framework: core.Framework{ID: "f"}, Tasks: manyTasks()}
 	for i, cut := range []int64{100, 5000, 100_000, 900_000, 1_500_000, 2_200_000} {
 		relay, root := startRelay(t, newZKPlace(t, server, strings.Repeat("c", i+1)).root)
 		// The same process comes back, and so need not wait for its old session to time out.
@@ -137,7 +137,7 @@ func TestADeposedLeaderChangesNothingAndTheNextInLineGoesOn(t *testing.T) {
 	check(t, p.session.Delete(deposed.(*ZooKeeper).fence, -1))
 	leader := <-second.stores
 	for _, err := range []error{
-		deposed.Confirm(), deposed.Save(core.Changes{Put: pending("late")}), deposed.Save(core.Changes{Put: manyTasks(2000)}), deposed.Save(core.Changes{Wipe: true}),
+		deposed.Confirm(), deposed.Save(core.Changes{Put: pending("late")}), deposed.Save(core.Changes{Put: manyTasks()}), deposed.Save(core.Changes{Wipe: true}),
 	} {
 		if !errors.Is(err, ErrInterrupted) || errors.Is(err, ErrMaybeStored) {
 			t.Errorf("the deposed leader got %v", err)

@@ -1,6 +1,7 @@
 package master
 
 import (
+	"encoding/json"
 	"slices"
 	"testing"
 
@@ -47,5 +48,20 @@ func TestGPUsAndRevocableResourcesAreOnlyAskedForWhenNeeded(t *testing.T) {
 		if declares(pb.FrameworkInfo_Capability_GPU_RESOURCES) != f.GPUs || declares(pb.FrameworkInfo_Capability_REVOCABLE_RESOURCES) != f.Revocable {
 			t.Errorf("%+v subscribes with %v", f, f.SubscribeCall(""))
 		}
+	}
+}
+
+// Running executors were launched with this, and Mesos refuses them a lease that describes them otherwise.
+func TestAStoredExecutorIsDescribedAsInEveryEarlierRelease(t *testing.T) {
+	held, _ := resources.Parse("cpus:0.2;mem:256")
+	executor := mesos.Executor{ID: "e", URI: "http://scheduler/executor", User: "yarn", Resources: held}
+	got, err := json.Marshal(Framework{Role: "r"}.taskInfo("f", mesos.Task{Executor: executor}).Executor)
+	const want = `{"type":"CUSTOM","executor_id":{"value":"e"},"framework_id":{"value":"f"},` +
+		`"command":{"uris":[{"value":"http://scheduler/executor","executable":true,"extract":false,"cache":true,"output_file":"myriad-executor"}],` +
+		`"shell":false,"value":"./myriad-executor","arguments":["myriad-executor"],"user":"yarn"},` +
+		`"resources":[{"name":"cpus","type":"SCALAR","scalar":{"value":0.2},"allocation_info":{"role":"r"},"reservations":null},` +
+		`{"name":"mem","type":"SCALAR","scalar":{"value":256},"allocation_info":{"role":"r"},"reservations":null}],"name":"myriad_task"}`
+	if err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Elastic, Link, Status } from "./api";
 import { count, size } from "./format";
 
@@ -9,6 +10,9 @@ export function Overview({ status }: { status: Status }) {
     <div class="overview">
       <LinkCard id="mesos" name="Mesos" link={status.mesos} />
       <LinkCard id="yarn" name="YARN" link={status.yarn} />
+      <LinkCard id="store" name="Store" link={status.store}>
+        {status.schedulers && <Schedulers urls={status.schedulers} />}
+      </LinkCard>
       <section id="capacity" class="card">
         <h2>Capacity</h2>
         <p class="figure">{size({ vcores, memMB })}</p>
@@ -39,7 +43,22 @@ function Demand({ elastic }: { elastic: Elastic }) {
   );
 }
 
-function LinkCard({ id, name, link }: { id: string; name: string; link: Link }) {
+function Schedulers({ urls: [leader, ...standbys] }: { urls: string[] }) {
+  return (
+    <p>
+      {leader} leads, with {count(standbys.length, "standby")}
+    </p>
+  );
+}
+
+interface LinkCardProps {
+  id: string;
+  name: string;
+  link: Link;
+  children?: ComponentChildren;
+}
+
+function LinkCard({ id, name, link, children }: LinkCardProps) {
   return (
     <section id={id} class="card">
       <h2>{name}</h2>
@@ -48,6 +67,7 @@ function LinkCard({ id, name, link }: { id: string; name: string; link: Link }) 
       </p>
       <p class="quiet">{link.address}</p>
       {link.problem && <p>{link.problem}</p>}
+      {children}
     </section>
   );
 }

@@ -5,6 +5,8 @@ export interface Status {
   framework: { name: string; role: string };
   mesos: Link;
   yarn: Link;
+  store: Link;
+  schedulers?: string[];
   elastic: Elastic;
   events: SchedulerEvent[];
   profiles: Profile[];
