@@ -80,9 +80,11 @@ type Supervisor struct {
 	nodeID        string
 	last          Reading
 	probing, hung bool
-	probedAt      time.Time
-	answeredAt    time.Time
-	reportAsked   time.Time
+	// askedWork is of the latest probe, and sawWork of the latest reading.
+	askedWork, sawWork bool
+	probedAt           time.Time
+	answeredAt         time.Time
+	reportAsked        time.Time
 
 	// killBy is set once the NodeManager has had SIGTERM, and killed once it has had SIGKILL.
 	killBy time.Time
@@ -168,7 +170,7 @@ func (s *Supervisor) request(now time.Time, request nmtask.Request) {
 
 // Observe takes the answer to a probe.
 func (s *Supervisor) Observe(now time.Time, r Reading) {
-	s.probing, s.last = false, r
+	s.probing, s.last, s.sawWork = false, r, s.askedWork
 	if s.node == nil {
 		return
 	}
@@ -183,7 +185,7 @@ func (s *Supervisor) Observe(now time.Time, r Reading) {
 		}
 	}
 	s.judgeHealth(now)
-	if !s.reportAsked.IsZero() && !r.Began.Before(s.reportAsked) {
+	if !s.reportAsked.IsZero() && s.sawWork && !r.Began.Before(s.reportAsked) {
 		s.reportAsked, s.todo.Report = time.Time{}, &r.Report
 	}
 }
@@ -234,7 +236,7 @@ func (s *Supervisor) decideStop(now time.Time) {
 
 // losesNothing reports whether the NodeManager has been seen without work since the KILL.
 func (s *Supervisor) losesNothing(now time.Time) bool {
-	if s.last.Began.Before(s.node.killedAt) {
+	if !s.sawWork || s.last.Began.Before(s.node.killedAt) {
 		return false
 	}
 	if s.last.Problem == "" {
@@ -267,8 +269,8 @@ func (s *Supervisor) decideProbe(now time.Time) {
 		s.wakeAt(now, due)
 		return
 	}
-	s.probing, s.probedAt = true, now
-	s.todo.Probe, s.todo.ProbeWork = true, !askedAt.IsZero() && s.killBy.IsZero()
+	s.probing, s.probedAt, s.askedWork = true, now, !askedAt.IsZero()
+	s.todo.Probe, s.todo.ProbeWork = true, s.askedWork && s.killBy.IsZero()
 	if returning {
 		s.todo.ProbeFit = new(s.kept())
 	}

@@ -176,3 +176,16 @@ func TestANodeManagerThatStopsAnsweringIsReportedOnceAndSoIsItsReturn(t *testing
 	r.nm = idle
 	r.expect(healthProbe, "nm RUNNING", "healthy true")
 }
+
+func TestAProbeThatDidNotAskForWorkShowsNoneEvenAtTheMomentOfAKill(t *testing.T) {
+	r := nodeWithLeases(t, "yarn_x")
+	r.nm = busy
+	r.kill(r.now, "yarn_x", nil)
+	if todo := r.Decide(r.now); !todo.Probe || todo.ProbeWork {
+		t.Fatalf("the lease's KILL leads to %+v", todo)
+	}
+	r.kill(r.now, "nm", nil)
+	r.request(r.now, nmtask.Request{})
+	r.Observe(r.now, Reading{Began: r.now, NodeID: "a:1"})
+	r.expect(time.Minute, "nm KILLING", "report of 1")
+}

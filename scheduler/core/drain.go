@@ -17,6 +17,7 @@ const (
 	longestWorkAsk = time.Second
 	// A NodeManager that has answered nobody for this long serves nobody's work.
 	silenceLimit = 2 * time.Minute
+	nameWait     = 10 * time.Second
 	appsNamed    = 5
 )
 
@@ -48,6 +49,10 @@ func workRequest(t *task) mesos.Message {
 
 func (c *Core) handleReport(t *task, data []byte) {
 	report := decodeReport(data)
+	// What a node that stays says of its work would be out of date by its drain.
+	if c.learnName(t, report.NodeID); t.Leave == nil {
+		return
+	}
 	w := &t.work
 	switch {
 	case report.Problem == "":
@@ -56,7 +61,6 @@ func (c *Core) handleReport(t *task, data []byte) {
 		w.silentSince = c.now
 	}
 	w.report = &report
-	c.learnName(t, report.NodeID)
 	c.touch(t)
 }
 
@@ -127,8 +131,9 @@ func (c *Core) overdue(t *task) bool {
 }
 
 func (c *Core) advanceDrain(t *task) {
-	// Until the NodeManager has a name there is nothing to shrink, and its executor knows best.
-	if c.overdue(t) || t.YARNNodeID == "" || c.drained(t) {
+	// A NodeManager that has no name even now has nothing to shrink, and its executor knows best.
+	nameless := t.YARNNodeID == "" && (t.work.report != nil || c.reached(t, latest(t.Since, c.reconciler.since).Add(nameWait)))
+	if c.overdue(t) || nameless || c.drained(t) {
 		c.fire(t, released)
 		return
 	}

@@ -169,7 +169,7 @@ func (c *Core) adopt(status mesos.Status) *task {
 	}
 	// What Mesos holds for it is not known, so it counts as having no size.
 	record := Task{
-		ID: status.TaskID, State: Stopping, Since: c.now, Launch: &Launch{AgentID: status.AgentID},
+		ID: status.TaskID, State: Draining, Since: c.now, Launch: &Launch{AgentID: status.AgentID},
 		Leave: &Leave{Cause: "it runs, but the state has no record of it", Final: true},
 	}
 	if strings.HasPrefix(record.ID, nmtask.PlaceholderPrefix) {

@@ -67,13 +67,17 @@ func ReadBackup(r io.Reader) (backup Backup, err error) {
 	return backup, nil
 }
 
-// Replacing returns the changes that turn a stored state into the backup's.
-// Pending nodes get new IDs: they may have been launched since, and an ID is used only once.
+// Replacing returns the changes that turn a stored state into the backup's, which may be old.
 func (b Backup) Replacing(stored core.Stored) core.Changes {
 	changes, kept := core.Changes{Framework: &b.Framework}, map[string]bool{}
 	for _, task := range b.Tasks {
-		if task.State == core.Pending && task.Lease == nil {
+		switch {
+		// It may have been launched since, and an ID is used only once.
+		case task.State == core.Pending:
 			task.ID = core.NodeID(task.Profile.Name, uuid.NewString())
+		// It may have ended since, so YARN must not be given its room.
+		case task.Lease != nil && task.Leave == nil:
+			task.Leave = &core.Leave{Cause: "restored from a backup"}
 		}
 		changes.Put, kept[task.ID] = append(changes.Put, task), true
 	}

@@ -34,12 +34,12 @@ func TestABackupIsReadAsEditorsSaveItOrRefusedWithTheCause(t *testing.T) {
 	}
 }
 
-func TestAnImportReplacesEverythingAndNeverReusesAPendingID(t *testing.T) {
+func TestAnImportReplacesEverythingAndTrustsNeitherAPendingIDNorALease(t *testing.T) {
 	running := core.Task{ID: "running", State: core.Active, Launch: &core.Launch{}}
-	backup := Backup{Tasks: []core.Task{running, {ID: "waiting", Origin: "waiting", State: core.Pending}}}
+	backup := Backup{Tasks: []core.Task{running, {ID: "waiting", Origin: "waiting", State: core.Pending}, {ID: "yarn_", State: core.Active, Lease: &core.Lease{}}}}
 	changes := backup.Replacing(core.Stored{Tasks: pending("running", "waiting", "later")})
 	if renamed := changes.Put[1]; !cmp.Equal(changes.Put[0], running) || renamed.ID == "waiting" || renamed.Origin != "waiting" ||
-		!cmp.Equal(changes.Delete, []string{"waiting", "later"}) {
+		changes.Put[2].Leave == nil || !cmp.Equal(changes.Delete, []string{"waiting", "later"}) {
 		t.Errorf("got %+v", changes)
 	}
 }
