@@ -66,8 +66,8 @@ type Core struct {
 	// holders has the nodes with a reservation, by its ID, and releasing counts those in that state.
 	holders   map[string]*task
 	releasing int
-	// mending counts the nodes that take a place in the healing budget.
-	mending int
+	// menders has the nodes that take a place in the healing budget, by origin.
+	menders map[string]*task
 	// lastRPCPort is by agent.
 	lastRPCPort map[string]uint64
 	// taken is what Mesos holds for YARN's containers.
@@ -107,9 +107,9 @@ type Core struct {
 type task struct {
 	Task
 	touched, changed, unsaved bool
-	// These are 1 while the task counts in Core.taken, Core.staying, Core.releasing and Core.mending.
-	takes, stays, frees, heals int
-	timer                      timer
+	// These are 1 while the task counts in Core.taken, Core.staying and Core.releasing.
+	takes, stays, frees int
+	timer               timer
 	// outcome says how a task that is gone ended.
 	outcome string
 
@@ -145,7 +145,7 @@ func New(settings Settings, stored Stored, random io.Reader, now time.Time) *Cor
 		settings: settings, random: random, dice: rand.New(rand.NewChaCha8(seed)), now: now, framework: stored.Framework,
 		tasks: map[string]*task{}, onAgent: map[string][]*task{}, wanted: map[string]int{}, staying: map[yarn.Size]int{},
 		queue: newQueue(), offers: offerFlow{tried: map[string]bool{}}, survey: newSurvey(),
-		reconciler: reconciler{unanswered: map[string]string{}}, holders: map[string]*task{}, lastRPCPort: map[string]uint64{},
+		reconciler: reconciler{unanswered: map[string]string{}}, holders: map[string]*task{}, menders: map[string]*task{}, lastRPCPort: map[string]uint64{},
 		mesos:  Link{Problem: "not subscribed yet"},
 		agents: map[string]*agent{}, anchors: newAnchors(settings.FrameworkName), scalers: newScalers(settings, now),
 	}
@@ -245,14 +245,18 @@ func (c *Core) recount(t *task) {
 	// What is unreachable may stay so for weeks, and must not keep its replacement under the cap.
 	takes := one(t.Launch != nil && t.State != Gone && t.State != Unreachable)
 	stays := one(t.Lease == nil && t.State == Active && t.Leave == nil)
-	frees, heals := one(t.State == Releasing), one(t.mends())
+	frees := one(t.State == Releasing)
 	c.taken = c.taken.Plus(t.ownSize().Times(takes - t.takes))
 	if stays != t.stays {
 		c.staying[t.baseSize()] += stays - t.stays
 	}
 	c.releasing += frees - t.frees
-	c.mending += heals - t.heals
-	t.takes, t.stays, t.frees, t.heals = takes, stays, frees, heals
+	t.takes, t.stays, t.frees = takes, stays, frees
+	if t.mends() {
+		c.menders[t.Origin] = t
+	} else if c.menders[t.Origin] == t {
+		delete(c.menders, t.Origin)
+	}
 }
 
 func one(counts bool) int {

@@ -131,6 +131,7 @@ func (c *Core) overdue(t *task) bool {
 }
 
 func (c *Core) advanceDrain(t *task) {
+	c.makeWay(t)
 	// A NodeManager that has no name even now has nothing to shrink, and its executor knows best.
 	nameless := t.YARNNodeID == "" && (t.work.report != nil || c.reached(t, latest(t.Since, c.reconciler.since).Add(nameWait)))
 	if c.overdue(t) || nameless || c.drained(t) {

@@ -52,7 +52,7 @@ func (c *Core) advanceIllness(t *task, since time.Time) {
 	if !c.reached(t, since.Add(limit)) {
 		return
 	}
-	if t.overBudget = !t.mends() && c.mending >= c.healingBudget(); t.overBudget {
+	if t.overBudget = !t.mends() && len(c.menders) >= c.healingBudget(); t.overBudget {
 		c.reached(t, c.now.Add(budgetCheckEvery))
 		return
 	}
@@ -61,6 +61,18 @@ func (c *Core) advanceIllness(t *task, since time.Time) {
 	successor := c.restart(t, cause)
 	successor.Retry.Healing = true
 	c.save(successor)
+}
+
+// makeWay ends the drain of a node that is still of no use to YARN, if its successor finds no agent.
+// The applications that it waits for could otherwise wait for that successor for ever.
+func (c *Core) makeWay(t *task) {
+	since := t.yarn.unusableSince
+	if since.IsZero() || !c.reached(t, latest(since, t.Since).Add(c.settings.Healing.UnhealthyAfter)) {
+		return
+	}
+	if successor := c.menders[t.Origin]; successor != nil && successor.queued != nil {
+		c.dismiss(t, Leave{Cause: t.Leave.Cause + "; its successor needs its agent", Deadline: c.now})
+	}
 }
 
 func (c *Core) advanceUnreachable(t *task) {

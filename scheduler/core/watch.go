@@ -25,6 +25,8 @@ type nodeWatch struct {
 	// node is the latest reading, if known.
 	node  yarn.Node
 	known bool
+	// unusableSince is zero unless every reading since then has shown it other than RUNNING.
+	unusableSince time.Time
 	// These are the latest counts from any source, for choosing among nodes.
 	containers, masters int
 
@@ -47,7 +49,7 @@ type nodeWatch struct {
 }
 
 // forget drops a reading that can no longer be trusted.
-func (w *nodeWatch) forget() { w.node, w.known = yarn.Node{}, false }
+func (w *nodeWatch) forget() { w.node, w.known, w.unusableSince = yarn.Node{}, false, time.Time{} }
 
 func (w *nodeWatch) doubt() { w.doubted, w.sent = true, nil }
 
@@ -158,6 +160,9 @@ func (c *Core) handleSeen(seen yarn.Seen) {
 		return
 	}
 	w.node, w.known, w.containers, w.readAt = seen.Node, true, seen.Node.Containers, w.lookedAt
+	if w.unusableSince = cmp.Or(w.unusableSince, c.now); w.node.Running() {
+		w.unusableSince = time.Time{}
+	}
 	if w.sent != nil && w.node.Measured && w.node.Size == *w.sent {
 		w.sent = nil
 	}
