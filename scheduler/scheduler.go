@@ -5,6 +5,7 @@ package scheduler
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"myriad/internal/mesos"
@@ -75,7 +76,10 @@ func (s *Scheduler) Run(ctx context.Context) error {
 		})
 		var pause time.Duration
 		switch {
-		case wiped && s.tearingDown, errors.Is(err, store.ErrShutDown), ctx.Err() != nil:
+		case wiped && s.tearingDown, errors.Is(err, store.ErrShutDown):
+			slog.Info(store.ErrShutDown.Error())
+			return nil
+		case ctx.Err() != nil:
 			return nil
 		case err == nil:
 			continue
