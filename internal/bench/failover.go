@@ -78,19 +78,10 @@ func takeOver(t testbed.T, schedulers testbed.Ensemble, signal syscall.Signal, p
 	standby, start := schedulers.Without(leader)[0], time.Now()
 	testbed.Check(t, syscall.Kill(leader.Process.PID(), signal))
 	took := until(t, start, mesosPoll, func() bool {
-		return hasEnded(leader) && standby.Call(http.MethodGet, "/readyz") == http.StatusOK
+		return leader.Process.Ended() && standby.Call(http.MethodGet, "/readyz") == http.StatusOK
 	})
 	leader.Start()
 	return took
-}
-
-func hasEnded(s *testbed.Scheduler) bool {
-	select {
-	case <-s.Process.Done():
-		return true
-	default:
-		return false
-	}
 }
 
 // bySize times what depends on ZooKeeper, with so many nodes pending.

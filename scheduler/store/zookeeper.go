@@ -88,7 +88,7 @@ func (s *ZooKeeper) readRecords() (stored core.Stored, err error) {
 		return stored, err
 	}
 	names, err := s.children(tasksNode)
-	stored.Tasks = slices.Grow(stored.Tasks, len(names))[:len(names)]
+	stored.Tasks = make([]core.Task, len(names))
 	var readers errgroup.Group
 	readers.SetLimit(readsAtOnce)
 	for i, name := range names {
@@ -128,7 +128,6 @@ func (s *ZooKeeper) children(node string) ([]string, error) {
 	if err != nil {
 		return nil, s.unreadable(node, err)
 	}
-	slices.Sort(names)
 	return names, nil
 }
 

@@ -75,16 +75,16 @@ func (c *Child) Await(ctx context.Context, limit time.Duration, check func(conte
 		if err := check(limited); err == nil || obstacle == nil || limited.Err() == nil {
 			obstacle = err
 		}
-		return obstacle == nil || c.ended()
+		return obstacle == nil || c.Ended()
 	})
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case c.ended() && c.err != nil:
+	case c.Ended() && c.err != nil:
 		return c.failure("failed", c.err)
 	case obstacle == nil:
 		return nil
-	case c.ended():
+	case c.Ended():
 		return c.failure("ended before it was ready", obstacle)
 	}
 	return c.failure(fmt.Sprintf("was not ready after %v", limit), obstacle)
@@ -116,7 +116,8 @@ func (c *Child) Pause() error {
 // Resume ends a Pause.
 func (c *Child) Resume() error { return c.process.Signal(syscall.SIGCONT) }
 
-func (c *Child) ended() bool {
+// Ended reports whether Done is closed.
+func (c *Child) Ended() bool {
 	select {
 	case <-c.done:
 		return true

@@ -73,8 +73,8 @@ func TestAChildThatDiesWhileItIsAwaitedFailsWithItsLastWords(t *testing.T) {
 func TestAChildThatIgnoresItsSignalIsKilled(t *testing.T) {
 	child := startScript(t, "trap '' TERM; echo deaf; exec sleep 3600")
 	must(t, Poll(t.Context(), func() bool { return strings.HasSuffix(Tail(child.LogPath(), 1), "deaf") }))
-	if err := child.Stop(syscall.SIGTERM, time.Millisecond); err == nil || !child.ended() {
-		t.Errorf("got %v, and ended is %v", err, child.ended())
+	if err := child.Stop(syscall.SIGTERM, time.Millisecond); err == nil || !child.Ended() {
+		t.Errorf("got %v, and ended is %v", err, child.Ended())
 	}
 }
 

@@ -24,8 +24,6 @@ import (
 type script struct {
 	*httptest.Server
 	requests chan request
-	// frameworks is what it lists. The test does not see that call.
-	frameworks []operator.Response_GetFrameworks_Framework
 }
 
 type request struct {
@@ -35,11 +33,12 @@ type request struct {
 	done chan struct{}
 }
 
+// newScript lists the frameworks by itself, without the test seeing that call.
 func newScript(t *testing.T, frameworks ...operator.Response_GetFrameworks_Framework) *script {
-	s := &script{requests: make(chan request), frameworks: frameworks}
+	s := &script{requests: make(chan request)}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/api/v1" {
-			listing, _ := (&operator.Response{GetFrameworks: &operator.Response_GetFrameworks{Frameworks: s.frameworks}}).Marshal()
+			listing, _ := (&operator.Response{GetFrameworks: &operator.Response_GetFrameworks{Frameworks: frameworks}}).Marshal()
 			_, _ = w.Write(listing)
 			return
 		}

@@ -107,6 +107,11 @@ func parseAttributes(flag string) ([]pb.Attribute, error) {
 	return attributes, nil
 }
 
+// everRegistered returns the agent of that ID even if it has been removed, or nil.
+func (m *Machine) everRegistered(id string) *agent {
+	return find(m.agents, func(a *agent) bool { return a.id.Value == id })
+}
+
 // agent returns the registered agent of that ID, or nil.
 func (m *Machine) agent(id string) *agent {
 	return find(m.agents, func(a *agent) bool { return a.id.Value == id && !a.removed })

@@ -13,7 +13,7 @@ import (
 // ExecutorCall answers a call to an agent's /api/v1/executor.
 func (m *Machine) ExecutorCall(agentID string, call *executorapi.Call) Reply {
 	// A removed agent still serves its executors while they shut down.
-	a := find(m.agents, func(a *agent) bool { return a.id.Value == agentID })
+	a := m.everRegistered(agentID)
 	if a == nil || a.stopped {
 		return Reply{}
 	}

@@ -149,7 +149,7 @@ func (m *Machine) reconcileOperations(f *framework, asked []scheduler.Call_Recon
 	}
 	for _, q := range asked {
 		status := *cmp.Or(f.operation(q.OperationID), &pb.OperationStatus{OperationID: &q.OperationID, State: pb.OPERATION_UNKNOWN, AgentID: q.AgentID})
-		if a := find(m.agents, func(a *agent) bool { return a.id.Equal(q.AgentID) }); a != nil && a.gone {
+		if a := m.everRegistered(q.AgentID.GetValue()); a != nil && a.gone {
 			status.State = pb.OPERATION_GONE_BY_OPERATOR
 		} else if a != nil && !a.listed() {
 			status.State = map[standing]pb.OperationState{awaited: pb.OPERATION_RECOVERING, unreachable: pb.OPERATION_UNREACHABLE}[a.standing]

@@ -139,7 +139,7 @@ func (m *Machine) reconcile(f *framework, asked []scheduler.Call_Reconcile_Task)
 		}
 	}
 	for _, q := range asked {
-		t, a := f.task(q.TaskID.Value), find(m.agents, func(a *agent) bool { return a.id.Equal(q.AgentID) })
+		t, a := f.task(q.TaskID.Value), m.everRegistered(q.AgentID.GetValue())
 		say := func(state pb.TaskState, message string) {
 			m.tell(f, m.newStatus(q.TaskID, q.AgentID, f.orLost(state), pb.REASON_RECONCILIATION, "Reconciliation: "+message))
 		}
